@@ -1,0 +1,47 @@
+"""Reading and writing users' files, with errors that they can act on."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from charset_normalizer import from_bytes
+
+from gdc_models.errors import GdcError
+
+
+def read_bytes(path: Path, what: str, max_bytes: int) -> bytes:
+    try:
+        with path.expanduser().open("rb") as file:
+            data = file.read(max_bytes + 1)
+    except OSError as error:
+        raise GdcError(f"Cannot read the {what} {path}: {error.strerror}.") from None
+    return within_limit(data, f"The {what} {path}", max_bytes)
+
+
+def within_limit(data: bytes, subject: str, max_bytes: int) -> bytes:
+    if len(data) > max_bytes:
+        raise GdcError(f"{subject} is larger than the limit of {max_bytes >> 20} MB.")
+    return data
+
+
+def decode_text(data: bytes, name: str) -> str:
+    match = from_bytes(data).best()
+    if match is None:
+        raise GdcError(f"{name} is not a text file.")
+    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path, what: str, max_bytes: int) -> str:
+    return decode_text(read_bytes(path, what, max_bytes), str(path))
+
+
+@contextmanager
+def staged_in(folder: Path) -> Iterator[Path]:
+    """A scratch folder inside `folder`. A file moved out of it replaces its target whole or not at all."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=folder, prefix=".saving-") as scratch:
+            yield Path(scratch)
+    except OSError as error:
+        raise GdcError(f"Cannot write in {folder}: {error.strerror}.") from None

@@ -1,0 +1,23 @@
+"""English inflections."""
+
+from functools import lru_cache
+
+import lemminflect
+
+SHORTEST_GUESS = 4
+
+
+@lru_cache(maxsize=2**16)
+def inflections(word: str) -> frozenset[str]:
+    """`word`, which is in lower case, and its other forms.
+
+    A word that has its own dictionary entry is not traced further back: "rose" gives "roses", not "rise".
+    """
+    lemmas = {lemma for found in lemminflect.getAllLemmas(word).values() for lemma in found}
+    forms = {word}
+    for lemma in {word} if word in lemmas else lemmas:
+        forms.update(form for found in lemminflect.getAllInflections(lemma).values() for form in found)
+    # Names and invented words take a plural. Short ones do not: "the" must not find "thes".
+    if not lemmas and len(word) >= SHORTEST_GUESS and word.isascii() and word.isalpha():
+        forms.add(word + ("es" if word.endswith(("s", "x", "z", "ch", "sh")) else "s"))
+    return frozenset(forms)

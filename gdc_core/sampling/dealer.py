@@ -1,0 +1,153 @@
+"""Fills a slate: plans whole counts for the cells, writes what the pool lacks, and deals."""
+
+import math
+from collections.abc import Callable, Generator, Iterator, Sequence
+from functools import cache
+
+import numpy as np
+
+from gdc_core.rules.rule import Cell, Rule, quote_names
+from gdc_core.sampling.aims import Aim
+from gdc_core.sampling.endings import finished_words
+from gdc_core.sampling.pool import Pool
+from gdc_core.sampling.quotas import draw_quotas, plan_cells
+from gdc_core.sampling.reference import Reference
+from gdc_core.sampling.rounds import Order, write_round
+from gdc_core.sampling.row import Row
+from gdc_core.sampling.slate import Candidate, Slate
+from gdc_core.target.moments import cell_shares
+from gdc_models.decoder import Checkpoint
+
+# Attention over a packed row grows with rows × tokens, so large requests go in rounds of about this many.
+ROUND_ROWS = 32
+SCOUTS_A_FINISHER = 3
+FEWEST_SCOUTS = 12
+# Rows in a row that may bring the slate no nearer before it is given up, or openings may repeat.
+PATIENCE = 320
+OPENING_PATIENCE = 24
+
+
+class Dealer:
+    def __init__(
+        self,
+        reference: Reference,
+        rules: Sequence[Rule],
+        cells: Sequence[Cell],
+        pool: Pool,
+        n: int,
+        rng: np.random.Generator,
+    ) -> None:
+        self._reference, self._rules, self._cells = reference, rules, cells
+        self._pool, self._n, self._rng = pool, n, rng
+        self._aim: Callable[[Cell], Aim] = cache(lambda cell: Aim(reference.model.vocabulary, rules, cell))
+        self._quotas = draw_quotas(rules, cells, n, rng)
+        self._writing: dict[Row, int] = {}
+        self._fruitless_rows = 0
+        self._replan()
+
+    def fill(self, checkpoint: Checkpoint) -> Generator[None, None, None]:
+        """Yields after each model step, when `slate` has something new to show."""
+        while (missing := self._missing()) and self._fruitless_rows < PATIENCE:
+            orders = self._orders(missing)
+            try:
+                yield from self._write(orders, checkpoint)
+            finally:
+                self._writing = {}
+                self._replan()
+            self._fruitless_rows += sum(order.starters for order in orders.values())
+            if sum(self._missing().values()) < sum(missing.values()):
+                self._fruitless_rows = 0
+
+    def slate(self) -> Slate:
+        """What can be shown now, with rows that are still being written where finished ones are lacking."""
+        pool, candidates = self._pool, []
+        for cell, count in self._plan.items():
+            shown = [
+                Candidate.from_readings(entry.text, self._rules, entry.readings, entry.id)
+                for entry in pool.entries[cell][:count]
+            ]
+            for row, id in self._writing.items():
+                if not row.done and row.aim is self._aim(cell):
+                    text = finished_words(row.text)
+                    shown.append(
+                        Candidate.from_readings(text, self._rules, pool.read_so_far(text), id, False)
+                    )
+            candidates += sorted(shown, key=lambda candidate: candidate.id)[:count]
+        wanted = {rule.name: int(quota) for rule, quota in zip(self._rules, self._quotas, strict=True)}
+        return Slate(sorted(candidates, key=lambda candidate: candidate.id), wanted=wanted)
+
+    def shortfall(self, reason: str) -> str | None:
+        missing = self._missing()
+        if not missing:
+            return None
+        made = f"Only {self._n - sum(missing.values())} of {self._n} suggestions could be made {reason}."
+        if not self._rules:
+            return f"{made} The rest were repeats, unfinished or outside the length limits."
+        cell = max(missing, key=lambda cell: missing[cell])
+        demands = [
+            f"{verb} {quote_names(rules)}"
+            for verb, value in (("meet", True), ("avoid", False))
+            if (rules := [rule for rule, holds in zip(self._rules, cell, strict=True) if holds == value])
+        ]
+        return f"{made} The model wrote too few different ones that {' and '.join(demands)}."
+
+    def _replan(self) -> None:
+        records = [self._pool.records[cell] for cell in self._cells]
+        measured = all(record.starters for record in records)
+        shares = cell_shares(
+            self._rules, self._cells, [record.log_mass for record in records] if measured else None
+        )
+        in_hand = [len(self._pool.entries[cell]) for cell in self._cells]
+        costs = [max(1, 0.5 / record.success_rate) for record in records]
+        counts = plan_cells(self._cells, self._quotas, self._n, shares, in_hand, costs)
+        self._plan = {cell: int(count) for cell, count in zip(self._cells, counts, strict=True) if count}
+
+    def _missing(self) -> dict[Cell, int]:
+        lacks = {cell: count - len(self._pool.entries[cell]) for cell, count in self._plan.items()}
+        return {cell: lack for cell, lack in lacks.items() if lack > 0}
+
+    def _orders(self, missing: dict[Cell, int]) -> dict[Aim, Order]:
+        wishes = {}
+        for cell, lack in missing.items():
+            aim = self._aim(cell)
+            finishers = math.ceil(lack / self._pool.records[cell].success_rate) * (
+                2 if aim.valence_goal else 1
+            )
+            scouts = max(FEWEST_SCOUTS, SCOUTS_A_FINISHER * finishers)
+            wishes[aim] = Order(scouts if aim.wants else finishers, finishers)
+        scale = min(1, ROUND_ROWS / sum(wish.starters for wish in wishes.values()))
+        return {
+            aim: Order(
+                starters := math.ceil(scale * wish.starters), min(wish.finishers, self._most(aim, starters))
+            )
+            for aim, wish in wishes.items()
+        }
+
+    @staticmethod
+    def _most(aim: Aim, starters: int) -> int:
+        """Taking more than the better half of the scouts' slots would place words badly."""
+        return math.ceil(starters / 2) if aim.wants else starters
+
+    def _write(self, orders: dict[Aim, Order], checkpoint: Checkpoint) -> Iterator[None]:
+        pool = self._pool
+        same_opening = math.ceil(self._n / 20) if self._fruitless_rows < OPENING_PATIENCE else self._n
+        for aim, order in orders.items():
+            pool.records[aim.cell].starters += order.starters
+            pool.records[aim.cell].finishers += order.finishers
+        for step in write_round(self._reference, orders, self._rng, checkpoint):
+            for row in step.wave:
+                if not row.pending and row not in self._writing:
+                    self._writing[row] = next(pool.ids)
+            for row in step.finished:
+                pool.offer(row, self._writing[row] if row in self._writing else next(pool.ids), same_opening)
+            yield
+            # With one cell there are no masses to estimate, so spare rows need not finish.
+            if len(self._cells) == 1 and step.finished and self._is_settled():
+                return
+
+    def _is_settled(self) -> bool:
+        """Cards go to the first rows started, not the first to finish, which would favour short ones."""
+        entries = self._pool.entries[self._cells[0]]
+        return len(entries) >= self._n and all(
+            row.done or id > entries[self._n - 1].id for row, id in self._writing.items()
+        )

@@ -1,0 +1,124 @@
+"""Where a continuation ends. The decision depends only on the tokens so far, so `a` sums to 1."""
+
+from dataclasses import dataclass
+
+import regex
+
+from gdc_core.rules.script import LETTER, WORD
+from gdc_core.sampling.prompt import Prompt
+from gdc_models.errors import GdcError
+
+UNIT_TOKENS = {"sentence": 56, "paragraph": 200}
+MAX_TOKENS = 900
+# Tokens that a sentence needs to close after a placed word.
+CLOSING_TOKENS = 16
+
+CLOSERS = r"[\"'”’»)\]_*」』）]*+"
+FULL_STOP = rf"[.!?…。！？]++{CLOSERS}"
+_ABBREVIATION = (
+    r"(?<!\b(?:Mrs?|Ms|Dr|St|Mt|Prof|Capt|Col|Gen|Lt|Sgt|Rev|Mme|Messrs|vs|e\.g|i\.e|[A-HJ-Z])(?=\.))"
+)
+# An end is certain only once the next sentence has begun: `“Is it?” she asked` goes on.
+_SENTENCE_END = regex.compile(
+    rf"{_ABBREVIATION}(?<![.!?…])[.!?…]++{CLOSERS}(?=[^\S\n]*\n|\s+[^\s\p{{Ll}}.\ufffd])"
+    rf"|[。！？]++{CLOSERS}(?=[^\ufffd])"
+)
+_AT_FULL_STOP = regex.compile(rf"{_ABBREVIATION}{FULL_STOP}\s*$")
+_PARAGRAPH_END = regex.compile(rf"(?:{FULL_STOP}|[:—]{CLOSERS})(?=[^\S\n]*\n)")
+_BLANK_LINE = regex.compile(r"[^\S\n]*\n\s*\n")
+_LINE_END = regex.compile(r"[^\S\n]*\n")
+_UNFINISHED_WORD = regex.compile(rf"(?r){LETTER}*\ufffd*$")
+
+
+@dataclass(frozen=True)
+class Ending:
+    text: str
+    # False for a text that was cut off, or that breaks a length limit.
+    whole: bool
+
+
+@dataclass(frozen=True)
+class Length:
+    """`unit` is "sentence", "paragraph" or a number of tokens."""
+
+    unit: str | int = "sentence"
+    min_words: int | None = None
+    max_words: int | None = None
+    max_chars: int | None = None
+    # A shorter allowance of tokens for a sentence or paragraph.
+    horizon: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.unit not in UNIT_TOKENS and not (type(self.unit) is int and 1 <= self.unit <= MAX_TOKENS):
+            raise GdcError(
+                f'`length` is {self.unit!r}; it must be "sentence", "paragraph" or 1 to {MAX_TOKENS} tokens.'
+            )
+        for name, least in (("min_words", 0), ("max_words", 1), ("max_chars", 1)):
+            value = getattr(self, name)
+            if value is not None and not (type(value) is int and value >= least):
+                raise GdcError(f"`{name}` is {value!r}; it must be a whole number, at least {least}.")
+        if (self.min_words or 0) > min(self.max_words or MAX_TOKENS, MAX_TOKENS // 2):
+            raise GdcError(f"`min_words` must not exceed `max_words` or {MAX_TOKENS // 2}.")
+
+    @property
+    def is_fixed(self) -> bool:
+        return isinstance(self.unit, int)
+
+    @property
+    def max_tokens(self) -> int:
+        if isinstance(self.unit, int):
+            return self.unit
+        return min((self.horizon or UNIT_TOKENS[self.unit]) + 2 * (self.min_words or 0), MAX_TOKENS)
+
+    @property
+    def last_slot(self) -> int:
+        """The number of tokens after which it is too late to begin a wanted word."""
+        return self.max_tokens - (0 if self.is_fixed else CLOSING_TOKENS)
+
+    def ending(self, prompt: Prompt, text: str, tokens: int, at_end_token: bool) -> Ending | None:
+        """None while `text` should go on."""
+        found = None if self.is_fixed else self._unit_end(prompt, text)
+        if found is None and (at_end_token or tokens >= self.max_tokens):
+            whole = at_end_token or self.is_fixed or at_full_stop(text)
+            found = Ending(text.rstrip("\ufffd") if self.is_fixed else text.rstrip(), whole)
+        if found is None:
+            return Ending(text, False) if self._too_long(finished_words(text).rstrip()) else None
+        text = found.text
+        if not self.is_fixed and not prompt.by_lines:
+            text = regex.sub(r"(?<=\S) *\n *(?=\S)", " ", text) if "\n" in text else text
+        fits = not self._too_long(text) and len(text.split()) >= (self.min_words or 0)
+        return Ending(prompt.closed(text), found.whole and fits)
+
+    def _unit_end(self, prompt: Prompt, text: str) -> Ending | None:
+        first_word = WORD.search(text)
+        if first_word is None:
+            return None
+        patterns = {_PARAGRAPH_END: True, _BLANK_LINE: prompt.by_lines}
+        if self.unit == "sentence":
+            patterns |= {_SENTENCE_END: True} | ({_LINE_END: True} if prompt.by_lines else {})
+        ends = [
+            (match.start() if pattern in (_BLANK_LINE, _LINE_END) else match.end(), not whole)
+            for pattern, whole in patterns.items()
+            for match in pattern.finditer(text, first_word.end())
+        ]
+        for end, cut_off in sorted(ends):
+            if len(text[:end].split()) >= (self.min_words or 0):
+                return Ending(text[:end], not cut_off)
+        return None
+
+    def _too_long(self, text: str) -> bool:
+        return len(text) > (self.max_chars or len(text)) or len(text.split()) > (self.max_words or len(text))
+
+
+def at_full_stop(text: str) -> bool:
+    """Whether a new sentence would begin here."""
+    return _AT_FULL_STOP.search(text, max(0, len(text) - 12)) is not None
+
+
+def finished_words(text: str) -> str:
+    """`text` without a last word or character that the next token could still change."""
+    return text[: _UNFINISHED_WORD.search(text).start()]
+
+
+def sentence_ends(text: str) -> list[int]:
+    return [match.end() for match in _SENTENCE_END.finditer(text)]

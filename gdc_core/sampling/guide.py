@@ -1,0 +1,73 @@
+"""A guide turns a model's next-token distribution into a proposal `q` that leans towards a row's aim.
+
+It makes unhelpful tokens unlikely and never impossible: " art" is banned, but " art" + "ist" is not.
+So q covers the target, and weighted samples converge on it exactly.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gdc_core.rules.rule import Passage
+from gdc_core.rules.script import LETTER, WORD
+from gdc_core.sampling.aims import Vector
+from gdc_core.sampling.endings import at_full_stop, finished_words
+from gdc_core.sampling.reference import Reference
+from gdc_core.sampling.row import Row
+
+UNLIKELY = 1e-3
+
+
+class Guide:
+    """Avoids words, nudges tone and keeps placed words whole. Subclasses decide how to place them."""
+
+    def __init__(self, reference: Reference) -> None:
+        self.reference = reference
+        self._carries_word_on = self.factors(rf"^{LETTER}")
+
+    def proposals(self, rows: Sequence[Row], table: Vector) -> list[Vector]:
+        """Each row's next-token weights, not normalised. `table` holds a's probabilities."""
+        return [self.steer(row, probabilities) for row, probabilities in zip(rows, table, strict=True)]
+
+    def wrote(self, row: Row) -> None:
+        """Called after each token. Gives up on a row that has already missed its aim."""
+        if row.aim and row.aim.avoided_words and not row.done:
+            passage = Passage(finished_words(row.text), self.reference.prompt.before)
+            row.done = any(words.read(passage).holds for words in row.aim.avoided_words)
+
+    def steer(self, row: Row, probabilities: Vector) -> Vector:
+        weights = probabilities.copy()
+        if row.aim is None:
+            return weights
+        history = self.reference.history(row.tokens)
+        for spellings in row.aim.avoids:
+            weights[spellings.starts(history).whole] *= UNLIKELY
+            weights[spellings.underway(history)[0]] *= UNLIKELY
+        if row.needs_boundary:
+            weights *= self._carries_word_on
+        goal = row.aim.valence_goal
+        if row.aim.tone_factors is not None and not (goal and row.valence / goal >= 1):
+            weights *= row.aim.tone_factors
+        return weights
+
+    def factors(self, pattern: str) -> Vector:
+        """Multipliers that make the tokens matching `pattern` unlikely. End tokens spell the empty text."""
+        return np.where(self.reference.model.vocabulary.matching(pattern), UNLIKELY, 1).astype(np.float32)
+
+
+class ProseGuide(Guide):
+    """Also steers round texts that a slate would throw away: empty ones, markup and stray line breaks."""
+
+    def __init__(self, reference: Reference) -> None:
+        super().__init__(reference)
+        self._opening = self.factors(r"^$" if reference.length.is_fixed else r"^$|[#<>|=`]|---|\*\*")
+        self._mid_sentence = self.factors(r"^[^.!?…。！？:—]*\n")
+
+    def steer(self, row: Row, probabilities: Vector) -> Vector:
+        weights = super().steer(row, probabilities)
+        reference = self.reference
+        if not WORD.search(row.text):
+            weights *= self._opening
+        elif not (reference.length.is_fixed or reference.prompt.by_lines or at_full_stop(row.text)):
+            weights *= self._mid_sentence
+        return weights

@@ -1,0 +1,59 @@
+"""What a request returns."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from gdc_core.rules.rule import Reading, Rule
+
+
+@dataclass(frozen=True)
+class Span:
+    """Code-point offsets into a candidate's text."""
+
+    rule: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """`draft + text` is the draft after accepting it. `met` is empty while it is still being written."""
+
+    text: str
+    met: dict[str, bool]
+    spans: list[Span]
+    # Stays the same from one streamed frame to the next.
+    id: int = field(default=0, compare=False)
+    done: bool = True
+
+    @classmethod
+    def from_readings(
+        cls, text: str, rules: Sequence[Rule], readings: Sequence[Reading], id: int, done: bool = True
+    ) -> "Candidate":
+        pairs = list(zip(rules, readings, strict=True))
+        spans = [Span(rule.name, start, end) for rule, reading in pairs for start, end in reading.spans]
+        met = {rule.name: reading.holds for rule, reading in pairs if done}
+        return cls(text, met, sorted(spans, key=lambda span: span.start), id, done)
+
+
+@dataclass(frozen=True)
+class Slate:
+    candidates: list[Candidate]
+    # Which rule could not be filled, and why.
+    shortfall: str | None = None
+    # For each rule, how many candidates should meet it.
+    wanted: dict[str, int] = field(default_factory=dict)
+    # What made it: the model, adapter, rules and seed.
+    source: dict[str, Any] = field(default_factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> "Slate":
+        candidates = [
+            Candidate(**each | {"spans": [Span(**span) for span in each["spans"]]})
+            for each in fields["candidates"]
+        ]
+        return cls(**fields | {"candidates": candidates})

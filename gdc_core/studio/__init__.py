@@ -1,0 +1,1 @@
+"""Use cases, shared by the page, the command line and Python callers."""

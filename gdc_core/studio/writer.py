@@ -1,0 +1,198 @@
+"""The Python door to the product."""
+
+import os
+import secrets
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from gdc_core.rules.logic import possible_cells
+from gdc_core.rules.parsing import RuleSource, parse_rules
+from gdc_core.rules.rule import Rule
+from gdc_core.rules.words import Words
+from gdc_core.sampling.dealer import Dealer
+from gdc_core.sampling.endings import Length
+from gdc_core.sampling.pool import Pool
+from gdc_core.sampling.prompt import build_prompt, window
+from gdc_core.sampling.reference import Reference
+from gdc_core.sampling.slate import Slate
+from gdc_core.sampling.spellings import spell
+from gdc_core.training.folder import check_adapter_suits, check_run_folder
+from gdc_core.training.record import Run
+from gdc_core.training.session import Budget, Session
+from gdc_models.adapters import AdaptedModel
+from gdc_models.decoder import Checkpoint, never_stop
+from gdc_models.devices import default_model
+from gdc_models.download_progress import OnDownload
+from gdc_models.errors import GdcError, Stopped
+from gdc_models.language_model import LanguageModel
+
+PathLike = str | os.PathLike[str]
+
+MAX_CANDIDATES = 10_000
+METHODS = ("guided",)
+FRAME_SECONDS = 0.05
+
+
+class Writer:
+    """A base model, and optionally a trained adapter. Use one Writer from one thread at a time."""
+
+    def __init__(
+        self,
+        model: PathLike | None = None,
+        adapter: PathLike | None = None,
+        *,
+        on_download: OnDownload | None = None,
+    ) -> None:
+        self._on_download = on_download
+        self.base = LanguageModel.load(default_model() if model is None else os.fspath(model), on_download)
+        self.use_adapter(adapter)
+
+    def use_adapter(self, folder: PathLike | None) -> None:
+        """Suggests from the adapter in a run folder; with None, from the base model."""
+        self._model = self.base if folder is None else self._open_adapter(folder)
+        self.adapter = None if folder is None else Path(folder).expanduser()
+        self._pool: tuple[object, Pool] | None = None
+        self._shown: set[int] = set()
+
+    def read_ahead(self, text: str, notes: str = "", checkpoint: Checkpoint = never_stop) -> None:
+        """Reads the draft now, so that the next request on it starts at once."""
+        prompt = build_prompt(self._model, text, Length().max_tokens, notes=notes)
+        self._model.decoder.read(prompt.tokens, checkpoint)
+
+    def suggest(
+        self,
+        text: str,
+        rules: RuleSource = None,
+        n: int = 6,
+        seed: int | None = None,
+        *,
+        length: str | int = "sentence",
+        min_words: int | None = None,
+        max_words: int | None = None,
+        max_chars: int | None = None,
+        temperature: float = 0.9,
+        min_p: float = 0.03,
+        after: str = "",
+        notes: str = "",
+        max_seconds: float | None = None,
+        keep_shown: bool = False,
+        on_frame: Callable[[Slate], None] | None = None,
+        checkpoint: Checkpoint = never_stop,
+    ) -> Slate:
+        """`n` different continuations of `text`, in which each rule has exactly its share.
+
+        Without a seed, asking again gives new ones, unless `keep_shown` asks to deal the last ones again
+        under new shares. `on_frame` gets the slate as it grows. If `checkpoint` raises `Stopped`, or
+        `max_seconds` pass, what is finished comes back with a shortfall.
+        """
+        if not (isinstance(n, int) and 1 <= n <= MAX_CANDIDATES):
+            raise GdcError(f"`n` is {n!r}; it must be a whole number from 1 to {MAX_CANDIDATES:,}.")
+        bounds = Length(length, min_words, max_words, max_chars)
+        parsed = parse_rules(rules)
+        cells = possible_cells(parsed)
+        self._prepare(parsed, text)
+        model = self._model
+        wanted = [rule.feature for rule in parsed if rule.share and isinstance(rule.feature, Words)]
+        spared = tuple(spell(model.vocabulary, words) for words in wanted)
+        prompt = build_prompt(model, text, bounds.max_tokens, after, notes)
+        reference = Reference(model, prompt, bounds, temperature, min_p, spared)
+        pool = self._pool_for(reference, parsed, seed is None, keep_shown)
+        dealer = Dealer(reference, parsed, cells, pool, n, np.random.default_rng(_checked_seed(seed)))
+        source = {
+            "model": model.name,
+            "adapter": self.adapter and self.adapter.name,
+            "rules": [rule.to_dict() for rule in parsed],
+            "seed": seed,
+        }
+
+        started = last_frame = time.monotonic()
+        reason = "in the tries allowed"
+        steps = dealer.fill(checkpoint)
+        try:
+            for _ in steps:
+                if max_seconds is not None and time.monotonic() - started > max_seconds:
+                    reason = f"in {max_seconds:g} seconds"
+                    break
+                if on_frame and time.monotonic() - last_frame > FRAME_SECONDS:
+                    on_frame(replace(dealer.slate(), source=source))
+                    last_frame = time.monotonic()
+        except Stopped:
+            reason = "before you stopped"
+        steps.close()
+        slate = replace(dealer.slate(), shortfall=dealer.shortfall(reason), source=source)
+        if seed is None:
+            self._shown |= {candidate.id for candidate in slate.candidates}
+        return slate
+
+    def train(
+        self,
+        text: str,
+        rules: RuleSource,
+        out: PathLike,
+        max_seconds: float | None = 300,
+        max_samples: int | None = None,
+        seed: int | None = 0,
+        method: str = "guided",
+        *,
+        length: str | int = "sentence",
+        start_from: PathLike | None = None,
+        on_progress: Callable[[Run], None] = lambda run: None,
+        checkpoint: Checkpoint = never_stop,
+    ) -> Run:
+        """Trains an adapter on contexts from `text`, and saves it in the folder `out`.
+
+        It starts from the base model, or from the run folder `start_from`. This writer's own suggestions
+        do not change until `use_adapter(out)`.
+        """
+        if method not in METHODS:
+            raise GdcError(f"`method` is {method!r}; it must be one of {', '.join(METHODS)}.")
+        budget, bounds, parsed = Budget(max_seconds, max_samples), Length(length), parse_rules(rules)
+        if not parsed:
+            raise GdcError("Training needs at least one rule.")
+        cells, folder, seed = possible_cells(parsed), Path(out).expanduser(), _checked_seed(seed)
+        self._prepare(parsed, text)
+        check_run_folder(folder)
+
+        def new_adapter() -> AdaptedModel:
+            return (
+                AdaptedModel.fresh(self.base, seed) if start_from is None else self._open_adapter(start_from)
+            )
+
+        run = Run(self.base.name, [rule.to_dict() for rule in parsed], method, length, seed, str(folder))
+        return Session(
+            run, self.base, new_adapter, text, parsed, cells, bounds, budget, on_progress, checkpoint
+        ).train()
+
+    def _open_adapter(self, folder: PathLike) -> AdaptedModel:
+        path = Path(folder).expanduser()
+        check_adapter_suits(path, self.base.name)
+        return AdaptedModel.open(self.base, path)
+
+    def _prepare(self, rules: Sequence[Rule], text: str) -> None:
+        if not isinstance(text, str):
+            raise GdcError(f"`text` must be the draft itself, a string, not {type(text).__name__}.")
+        for rule in rules:
+            rule.feature.prepare(window(text), self._on_download)
+
+    def _pool_for(self, reference: Reference, rules: Sequence[Rule], is_kept: bool, keep_shown: bool) -> Pool:
+        features = [rule.feature for rule in rules]
+        if not is_kept:
+            return Pool(reference.prompt, features)
+        key = (replace(reference, spared=()), features)
+        if self._pool is None or self._pool[0] != key:
+            self._pool, self._shown = (key, Pool(reference.prompt, features)), set()
+        pool = self._pool[1]
+        if not keep_shown:
+            pool.retire(self._shown)
+            self._shown = set()
+        return pool
+
+
+def _checked_seed(seed: int | None) -> int:
+    if seed is not None and not (isinstance(seed, int | np.integer) and 0 <= seed < 2**63):
+        raise GdcError(f"`seed` is {seed!r}; it must be a whole number, at least 0.")
+    return secrets.randbits(32) if seed is None else int(seed)

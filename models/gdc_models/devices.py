@@ -1,0 +1,29 @@
+"""Which processor runs the model, at what precision, and which model suits it."""
+
+import os
+
+import torch
+
+CPU_MODEL = "HuggingFaceTB/SmolLM2-360M"
+GPU_MODEL = "HuggingFaceTB/SmolLM2-1.7B"
+# The app and the trainer each hold a copy of the model.
+GPU_MODEL_BYTES = 15 * 2**30
+
+
+def best_device() -> torch.device:
+    if torch.cuda.is_available():
+        return torch.device("cuda")
+    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+
+
+def best_dtype(device: torch.device) -> torch.dtype:
+    if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
+        return torch.bfloat16
+    return torch.float32
+
+
+def default_model() -> str:
+    if chosen := os.environ.get("GDC_WRITER_MODEL"):
+        return chosen
+    roomy = torch.cuda.is_available() and torch.cuda.get_device_properties(0).total_memory >= GPU_MODEL_BYTES
+    return GPU_MODEL if roomy else CPU_MODEL

@@ -1,0 +1,48 @@
+"""A causal language model, ready to decode."""
+
+from pathlib import Path
+from typing import Any, Self
+
+from transformers import AutoModelForCausalLM
+
+from gdc_models.decoder import Decoder
+from gdc_models.devices import best_device, best_dtype
+from gdc_models.download import model_folder
+from gdc_models.download_progress import OnDownload
+from gdc_models.errors import GdcError
+from gdc_models.linear import prepack_linear_layers
+from gdc_models.loading import load_pretrained
+from gdc_models.network import Network
+from gdc_models.packability import attention_window, enable_packing
+from gdc_models.packed import PackedDecoder
+from gdc_models.tokens import Vocabulary
+from gdc_models.unpacked import UnpackedDecoder
+
+UNBOUNDED_POSITIONS = 2**20
+
+
+class LanguageModel:
+    def __init__(self, name: str, module: Any, vocabulary: Vocabulary, packed: bool) -> None:
+        self.name = name
+        self.network = Network(module)
+        self.vocabulary = vocabulary
+        self.packed = packed
+        self.decoder: Decoder = PackedDecoder(self.network) if packed else UnpackedDecoder(self.network)
+        config = module.config.get_text_config()
+        positions = getattr(config, "max_position_embeddings", None) or UNBOUNDED_POSITIONS
+        self.max_positions: int = min(positions, (packed and attention_window(config)) or positions)
+
+    @classmethod
+    def load(cls, name: str, on_download: OnDownload | None = None) -> Self:
+        """`name` is a Hugging Face name or a folder."""
+        folder = model_folder(name, on_download)
+        device = best_device()
+        module, tokenizer = load_pretrained(AutoModelForCausalLM, name, folder, best_dtype(device))
+        if any(kind.endswith("MaskedLM") for kind in module.config.architectures or ()):
+            raise GdcError(f"The model “{name}” fills in gaps; it cannot continue a text.")
+        prepack_linear_layers(module.to(device))
+        eos = module.generation_config.eos_token_id
+        eos_ids = [eos] if isinstance(eos, int) else eos or []
+        vocabulary = Vocabulary(tokenizer, module.get_output_embeddings().weight.shape[0], eos_ids)
+        name = str(folder.resolve()) if folder == Path(name).expanduser() else name
+        return cls(name, module, vocabulary, enable_packing(Network(module)))
