@@ -23,9 +23,7 @@ def possible_cells(rules: Sequence[Rule]) -> list[Cell]:
         if not _can_mix(others, _cells(others)):
             culprits = others
     shares = ", ".join(f"{rule.share:.0%}" for rule in culprits)
-    raise GdcError(
-        f"The rules {quote_names(culprits)} contradict each other: no texts can give shares of {shares}."
-    )
+    raise GdcError(f"The rules {quote_names(culprits)} contradict each other: no texts can give shares of {shares}.")
 
 
 def usable_words(need: Words, avoided: Sequence[Feature]) -> tuple[str, ...]:
@@ -73,6 +71,4 @@ def _can_mix(rules: Sequence[Rule], cells: list[Cell]) -> bool:
     if not cells:
         return False
     moments = np.array([(*cell, True) for cell in cells], dtype=float).T
-    return bool(
-        linprog(np.zeros(len(cells)), A_eq=moments, b_eq=[*(rule.share for rule in rules), 1]).success
-    )
+    return bool(linprog(np.zeros(len(cells)), A_eq=moments, b_eq=[*(rule.share for rule in rules), 1]).success)

@@ -9,12 +9,12 @@ from typing import Any
 
 import regex
 
+from gdc_core.files import read_text
 from gdc_core.rules.rule import Feature, Function, Rule
 from gdc_core.rules.script import UNIT
 from gdc_core.rules.tone import LEVELS, Tone
 from gdc_core.rules.words import Words
 from gdc_models.errors import GdcError
-from gdc_core.files import read_text
 
 RuleSource = str | os.PathLike[str] | Iterable[Rule | Mapping[str, Any]] | None
 
@@ -53,9 +53,7 @@ def parse_rule(entry: Rule | Mapping[str, Any]) -> Rule:
         raise GdcError(f"a rule is a table of fields, not {entry!r}.")
     fields = {str(key).strip().lower(): value for key, value in entry.items()}
     kind = _choice("kind", fields.pop("kind", None), KINDS)
-    rule = Rule(
-        KINDS[kind](fields), _share(fields.pop("share", 1)), str(fields.pop("name", "") or "").strip()
-    )
+    rule = Rule(KINDS[kind](fields), _share(fields.pop("share", 1)), str(fields.pop("name", "") or "").strip())
     if fields:
         raise GdcError(f"a {kind} rule has no field `{next(iter(fields))}`.")
     return rule
@@ -85,7 +83,7 @@ def _named(rules: list[Rule]) -> tuple[Rule, ...]:
 
 
 def _choice(field: str, value: Any, options: Collection[str]) -> str:
-    choice = regex.sub(r"[\s-]+", "_", str(value).strip().lower())
+    choice: str = regex.sub(r"[\s-]+", "_", str(value).strip().lower())
     if choice not in options:
         given = "is missing" if value is None else f"is “{value}”"
         raise GdcError(f"`{field}` {given}; it must be one of {', '.join(options)}.")

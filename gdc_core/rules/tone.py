@@ -47,9 +47,7 @@ class Tone(Feature):
 
     def prepare(self, draft: str, on_download: OnDownload | None = None) -> None:
         if len(regex.findall(r"[^\P{L}\p{Latin}]", draft)) > len(regex.findall(r"\p{Latin}", draft)):
-            raise GdcError(
-                f"Tone can only be judged in English, so “{self.label}” cannot apply to this draft."
-            )
+            raise GdcError(f"Tone can only be judged in English, so “{self.label}” cannot apply to this draft.")
         if self.level:
             _classifier(on_download)
 

@@ -31,9 +31,7 @@ class Aim:
         self.avoided_words = [feature for feature in avoided if isinstance(feature, Words)]
         needs = dict.fromkeys(need for feature in self.wanted_words for need in feature.needs)
         # The any-of lists that must each be placed, and those to keep clear of.
-        self.wants = tuple(
-            spell(vocabulary, replace(need, words=usable_words(need, avoided))) for need in needs
-        )
+        self.wants = tuple(spell(vocabulary, replace(need, words=usable_words(need, avoided))) for need in needs)
         self.avoids = [spell(vocabulary, words) for words in self.avoided_words if len(words.needs) == 1]
         # Whether words alone decide the cell, so that `a` is the best guide once they are placed.
         self.is_lexical = len(self.wanted_words) + len(self.avoided_words) == len(rules)

@@ -69,9 +69,7 @@ class Dealer:
             for row, id in self._writing.items():
                 if not row.done and row.aim is self._aim(cell):
                     text = finished_words(row.text)
-                    shown.append(
-                        Candidate.from_readings(text, self._rules, pool.read_so_far(text), id, False)
-                    )
+                    shown.append(Candidate.from_readings(text, self._rules, pool.read_so_far(text), id, False))
             candidates += sorted(shown, key=lambda candidate: candidate.id)[:count]
         wanted = {rule.name: int(quota) for rule, quota in zip(self._rules, self._quotas, strict=True)}
         return Slate(sorted(candidates, key=lambda candidate: candidate.id), wanted=wanted)
@@ -94,9 +92,7 @@ class Dealer:
     def _replan(self) -> None:
         records = [self._pool.records[cell] for cell in self._cells]
         measured = all(record.starters for record in records)
-        shares = cell_shares(
-            self._rules, self._cells, [record.log_mass for record in records] if measured else None
-        )
+        shares = cell_shares(self._rules, self._cells, [record.log_mass for record in records] if measured else None)
         in_hand = [len(self._pool.entries[cell]) for cell in self._cells]
         costs = [max(1, 0.5 / record.success_rate) for record in records]
         counts = plan_cells(self._cells, self._quotas, self._n, shares, in_hand, costs)
@@ -110,16 +106,12 @@ class Dealer:
         wishes = {}
         for cell, lack in missing.items():
             aim = self._aim(cell)
-            finishers = math.ceil(lack / self._pool.records[cell].success_rate) * (
-                2 if aim.valence_goal else 1
-            )
+            finishers = math.ceil(lack / self._pool.records[cell].success_rate) * (2 if aim.valence_goal else 1)
             scouts = max(FEWEST_SCOUTS, SCOUTS_A_FINISHER * finishers)
             wishes[aim] = Order(scouts if aim.wants else finishers, finishers)
         scale = min(1, ROUND_ROWS / sum(wish.starters for wish in wishes.values()))
         return {
-            aim: Order(
-                starters := math.ceil(scale * wish.starters), min(wish.finishers, self._most(aim, starters))
-            )
+            aim: Order(starters := math.ceil(scale * wish.starters), min(wish.finishers, self._most(aim, starters)))
             for aim, wish in wishes.items()
         }
 

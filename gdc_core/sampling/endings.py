@@ -15,9 +15,7 @@ CLOSING_TOKENS = 16
 
 CLOSERS = r"[\"'”’»)\]_*」』）]*+"
 FULL_STOP = rf"[.!?…。！？]++{CLOSERS}"
-_ABBREVIATION = (
-    r"(?<!\b(?:Mrs?|Ms|Dr|St|Mt|Prof|Capt|Col|Gen|Lt|Sgt|Rev|Mme|Messrs|vs|e\.g|i\.e|[A-HJ-Z])(?=\.))"
-)
+_ABBREVIATION = r"(?<!\b(?:Mrs?|Ms|Dr|St|Mt|Prof|Capt|Col|Gen|Lt|Sgt|Rev|Mme|Messrs|vs|e\.g|i\.e|[A-HJ-Z])(?=\.))"
 # An end is certain only once the next sentence has begun: `“Is it?” she asked` goes on.
 _SENTENCE_END = regex.compile(
     rf"{_ABBREVIATION}(?<![.!?…])[.!?…]++{CLOSERS}(?=[^\S\n]*\n|\s+[^\s\p{{Ll}}.\ufffd])"

@@ -80,9 +80,7 @@ class HindsightGuide(ProseGuide):
         steps = [found for scout in scouts if (found := self._slots.pop(scout, None))]
         self._measure_rarity([slots for found in steps for slots in found])
         shortlists = [self._shortlist(found, rng) for found in steps]
-        paths = list(
-            dict.fromkeys(path for slots in shortlists for slot in slots for path in slot.inner_paths)
-        )
+        paths = list(dict.fromkeys(path for slots in shortlists for slot in slots for path in slot.inner_paths))
         inner = dict(zip(paths, self.reference.next_probabilities(paths), strict=True)) if paths else {}
         finalists = []
         for shortlist in shortlists:
@@ -129,9 +127,7 @@ class HindsightGuide(ProseGuide):
             if row.done:
                 return None
             pending = row.pending
-            self.reference.append(
-                row, token, float(inner[row.tokens][token]) if written > 1 else slot.first_chance
-            )
+            self.reference.append(row, token, float(inner[row.tokens][token]) if written > 1 else slot.first_chance)
             # Where spellings overlap, the one that begins first owns the text; then the want listed first.
             history = self.reference.history(row.tokens)
             lengths = {want: len(found.tokens) for want in pending if (found := want.just_finished(history))}

@@ -56,9 +56,7 @@ class Pool:
         assert row.aim is not None
         passage = self._prompt.passage(row.text)
         # A scout is a candidate only if it spelled its words in some way that the guide does not know.
-        if not row.whole or (
-            row.pending and not all(words.read(passage).holds for words in row.aim.wanted_words)
-        ):
+        if not row.whole or (row.pending and not all(words.read(passage).holds for words in row.aim.wanted_words)):
             return
         readings = tuple(feature.read(passage) for feature in self._features)
         cell = tuple(reading.holds for reading in readings)
@@ -75,10 +73,7 @@ class Pool:
     def read_so_far(self, text: str) -> list[Reading]:
         """Only word rules can be read before a text is finished."""
         passage = self._prompt.passage(text)
-        return [
-            feature.read(passage) if isinstance(feature, Words) else Reading(False)
-            for feature in self._features
-        ]
+        return [feature.read(passage) if isinstance(feature, Words) else Reading(False) for feature in self._features]
 
     def retire(self, ids: set[int]) -> None:
         """Takes shown candidates out for good, so that asking again gives new ones."""

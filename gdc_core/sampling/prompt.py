@@ -62,22 +62,17 @@ def build_prompt(model: LanguageModel, text: str, room: int, after: str = "", no
         head = (vocabulary.start_token, *head)
     limit = min(MAX_CONTEXT_TOKENS, model.max_positions - room) - len(head)
     if limit < min(len(body), 1):
-        raise GdcError(
-            f"{model.name} reads {model.max_positions} tokens at most: too few for this length and notes."
-        )
+        raise GdcError(f"{model.name} reads {model.max_positions} tokens at most: too few for this length and notes.")
     if len(body) > limit:
         step = max(1, limit // 4)
         body = body[-(-(len(body) - limit) // step) * step :]
-    lines = [line for line in map(str.strip, prose.split("\n")[:-1]) if line and not line.startswith("#")][
-        -8:
-    ]
+    lines = [line for line in map(str.strip, prose.split("\n")[:-1]) if line and not line.startswith("#")][-8:]
     return Prompt(
         head + body,
         before,
         after[:WINDOW_STEP],
         space_typed=stripped != prose and bool(stripped) and not stripped.endswith("\n"),
-        by_lines=len(lines) > 1
-        and 2 * sum(bool(_UNPUNCTUATED_LINE.search(line)) for line in lines) > len(lines),
+        by_lines=len(lines) > 1 and 2 * sum(bool(_UNPUNCTUATED_LINE.search(line)) for line in lines) > len(lines),
     )
 
 

@@ -24,14 +24,10 @@ def draw_quotas(rules: Sequence[Rule], cells: Sequence[Cell], n: int, rng: np.ra
     # Rules may not all get their rounding (two exclusive halves of five); chance decides which gives way.
     preference = np.where(rounds_up, -1, 1) * (1 + rng.random(len(rules)))
     phi = _phi(cells)
-    counts = _solve(
-        preference @ phi[:-1], [LinearConstraint(phi, [*np.floor(exact), n], [*np.ceil(exact), n])]
-    )
+    counts = _solve(preference @ phi[:-1], [LinearConstraint(phi, [*np.floor(exact), n], [*np.ceil(exact), n])])
     if counts is None:
         ratios = quote_names([rule for rule in rules if rule.is_ratio])
-        raise GdcError(
-            f"The shares of {ratios} cannot all be met by {n} suggestions; ask for another number."
-        )
+        raise GdcError(f"The shares of {ratios} cannot all be met by {n} suggestions; ask for another number.")
     return (phi[:-1] @ counts).astype(np.int64)
 
 

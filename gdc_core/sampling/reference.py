@@ -56,9 +56,7 @@ class Reference:
     def log_probabilities(self, paths: Sequence[Tokens], checkpoint: Checkpoint = never_stop) -> Floats:
         """Scores whole paths."""
         self.model.decoder.read(self.prompt.tokens, checkpoint)
-        steps = [
-            (index, path[:at], token) for index, path in enumerate(paths) for at, token in enumerate(path)
-        ]
+        steps = [(index, path[:at], token) for index, path in enumerate(paths) for at, token in enumerate(path)]
         totals = np.zeros(len(paths))
         for start in range(0, len(steps), SCORED_AT_ONCE):
             checkpoint()

@@ -53,7 +53,6 @@ class Slate:
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "Slate":
         candidates = [
-            Candidate(**each | {"spans": [Span(**span) for span in each["spans"]]})
-            for each in fields["candidates"]
+            Candidate(**each | {"spans": [Span(**span) for span in each["spans"]]}) for each in fields["candidates"]
         ]
-        return cls(**fields | {"candidates": candidates})
+        return cls(candidates, fields["shortfall"], fields["wanted"], fields["source"])

@@ -56,9 +56,7 @@ class Starts:
         guesses = np.array([CONTINUATION_GUESS ** (len(spelling.tokens) - 1) for spelling in spellings])
         partial, groups = np.unique(first[guesses < 1], return_inverse=True)
         partial_guesses = np.bincount(groups, guesses[guesses < 1], len(partial)).clip(max=1)
-        return cls(
-            spellings, first, guesses, first[guesses == 1], partial, partial_guesses.astype(np.float64)
-        )
+        return cls(spellings, first, guesses, first[guesses == 1], partial, partial_guesses.astype(np.float64))
 
 
 class Spellings:
@@ -91,9 +89,7 @@ class Spellings:
         for length in range(1, min(self._longest, len(history))):
             for spelling in self._by_prefix.get(history[-length:], ()):
                 if self._may_begin(spelling, history[-length - 1]):
-                    (finishing if len(spelling.tokens) == length + 1 else carrying).add(
-                        spelling.tokens[length]
-                    )
+                    (finishing if len(spelling.tokens) == length + 1 else carrying).add(spelling.tokens[length])
         return list(finishing), list(carrying - finishing)
 
     def just_finished(self, history: Tokens) -> Spelling | None:
@@ -145,9 +141,7 @@ def _surfaces(vocabulary: Vocabulary, entry: str, with_forms: bool) -> Iterator[
 
 @lru_cache(maxsize=4)
 def _whole_words(vocabulary: Vocabulary) -> NDArray[np.str_]:
-    return np.sort(
-        [piece[1:] for piece in vocabulary.pieces if piece[:1] == " " and piece[1:].isalpha()] or [""]
-    )
+    return np.sort([piece[1:] for piece in vocabulary.pieces if piece[:1] == " " and piece[1:].isalpha()] or [""])
 
 
 def _words_beginning(vocabulary: Vocabulary, stem: str) -> list[str]:

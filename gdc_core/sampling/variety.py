@@ -18,9 +18,7 @@ def _runs(words: Phrase, length: int) -> list[Phrase]:
 
 def _sentences(text: str) -> list[Phrase]:
     ends = sentence_ends(text)
-    pieces = (
-        folded_words(text[start:end]) for start, end in zip([0, *ends], [*ends, len(text)], strict=True)
-    )
+    pieces = (folded_words(text[start:end]) for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
     return [piece for piece in pieces if piece]
 
 
@@ -31,9 +29,7 @@ class Variety:
         self._draft_runs = set(_runs(folded_words(before), ECHO_WORDS))
         sentences = _sentences(before)
         # "Yes." may fairly come again, but not straight away.
-        self._draft_sentences = {sentence for sentence in sentences if len(sentence) > 2} | set(
-            sentences[-1:]
-        )
+        self._draft_sentences = {sentence for sentence in sentences if len(sentence) > 2} | set(sentences[-1:])
         self._texts: set[Phrase] = set()
         self._openings: Counter[Phrase] = Counter()
 

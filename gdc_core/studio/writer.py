@@ -158,9 +158,7 @@ class Writer:
         check_run_folder(folder)
 
         def new_adapter() -> AdaptedModel:
-            return (
-                AdaptedModel.fresh(self.base, seed) if start_from is None else self._open_adapter(start_from)
-            )
+            return AdaptedModel.fresh(self.base, seed) if start_from is None else self._open_adapter(start_from)
 
         run = Run(self.base.name, [rule.to_dict() for rule in parsed], method, length, seed, str(folder))
         return Session(

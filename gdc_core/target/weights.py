@@ -7,7 +7,9 @@ Floats = NDArray[np.float64]
 
 
 def log_sum(log_weights: ArrayLike) -> float:
-    return float(np.logaddexp.reduce(np.asarray(log_weights, dtype=np.float64), initial=-np.inf))
+    logs = np.asarray(log_weights, dtype=np.float64)
+    peak = float(logs.max(initial=-np.inf))
+    return peak + float(np.log(np.exp(logs - peak).sum())) if np.isfinite(peak) else peak
 
 
 def normalised(log_weights: ArrayLike) -> Floats:
@@ -23,14 +25,25 @@ def effective_size(weights: Floats) -> float:
 
 
 def thin(log_priorities: Floats, count: int, rng: np.random.Generator) -> list[tuple[int, float]]:
-    """Draws up to `count` different indices, likelier the higher their priority, in the order drawn.
+    """Draws `count` different indices in proportion to their priorities, the likelier ones mostly first.
 
-    Each comes with the log of its chance of being drawn. Dividing weights by it keeps their sum unbiased
-    (priority sampling: Duffield, Lund and Thorup).
+    Each comes with the log of its chance of being drawn. Dividing weights by it keeps their sum unbiased.
     """
-    keys = log_priorities + rng.standard_exponential(len(log_priorities))
-    best = np.argpartition(-keys, count)[: count + 1] if len(keys) > count else np.arange(len(keys))
-    best = best[np.argsort(-keys[best])]
-    best = best[np.isfinite(keys[best])]
-    threshold = keys[best[count]] if len(best) > count else -np.inf
-    return [(int(index), min(0.0, float(log_priorities[index] - threshold))) for index in best[:count]]
+    indices = np.flatnonzero(np.isfinite(log_priorities))
+    log_chances = np.zeros(len(indices))
+    if len(indices) > count:
+        logs = log_priorities[indices]
+        uncertain = np.ones(len(logs), dtype=bool)
+        # An index whose chance would pass 1 is simply taken, and the others share the draws that are left.
+        while left := count - int((~uncertain).sum()):
+            log_chances[uncertain] = logs[uncertain] - log_sum(logs[uncertain]) + np.log(left)
+            if not (certain := log_chances > 0).any():
+                break
+            log_chances[certain], uncertain[certain] = 0, False
+        else:
+            log_chances[uncertain] = -np.inf
+        picks = np.unique(np.exp(log_chances).cumsum().searchsorted(np.arange(count) + 1 - rng.random()))
+        picks = picks[picks < len(indices)]
+        indices, log_chances = indices[picks], log_chances[picks]
+    order = np.argsort(-log_priorities[indices] - rng.gumbel(size=len(indices)))
+    return list(zip(indices[order].tolist(), log_chances[order].tolist(), strict=True))

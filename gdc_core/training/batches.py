@@ -56,9 +56,7 @@ class BatchSampler:
     ) -> Batch:
         # Systematic sampling: each cell gets its share of the rows, give or take one.
         edges = np.floor(np.cumsum([0, *self._planned]).clip(max=1) * size + rng.random()).astype(int)
-        groups = [
-            Row.start(aim, rng, count) for aim, count in zip(self._aims, np.diff(edges), strict=True) if count
-        ]
+        groups = [Row.start(aim, rng, count) for aim, count in zip(self._aims, np.diff(edges), strict=True) if count]
         rows = [row for group in groups for row in group]
         for model in (reference.model, self._proposal):
             model.decoder.read(reference.prompt.tokens, checkpoint)
@@ -91,8 +89,7 @@ class BatchSampler:
     def _hit(self, reference: Reference, row: Row) -> bool:
         passage = reference.prompt.passage(row.text)
         return row.aim is not None and all(
-            rule.feature.read(passage).holds == wanted
-            for rule, wanted in zip(self._rules, row.aim.cell, strict=True)
+            rule.feature.read(passage).holds == wanted for rule, wanted in zip(self._rules, row.aim.cell, strict=True)
         )
 
 

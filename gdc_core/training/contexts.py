@@ -18,11 +18,7 @@ def draw_context(draft: str, rng: np.random.Generator) -> str:
         start = max(0, int(rng.integers(len(draft) + 1)) - CHARACTERS[1])
         stretch = draft[start : start + 2 * CHARACTERS[1]]
         mid_sentence = where < AT_END + MID_SENTENCE
-        cuts = (
-            [gap.start() for gap in regex.finditer(r"\s+", stretch)]
-            if mid_sentence
-            else sentence_ends(stretch)
-        )
+        cuts = [gap.start() for gap in regex.finditer(r"\s+", stretch)] if mid_sentence else sentence_ends(stretch)
         end = start + int(rng.choice(cuts)) if cuts else end
     start = max(0, end - int(rng.integers(*CHARACTERS)))
     gap = regex.search(r"\s+", draft[start : start + CHARACTERS[0] // 2]) if start else None

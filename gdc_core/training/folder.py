@@ -23,9 +23,7 @@ def save_run(run: Run, adapter: AdaptedModel) -> None:
     folder = Path(run.folder)
     with staged_in(folder) as scratch:
         adapter.save(scratch)
-        (scratch / RECORD).write_text(
-            json.dumps(run.to_dict(), ensure_ascii=False, indent=1), encoding="utf-8"
-        )
+        (scratch / RECORD).write_text(json.dumps(run.to_dict(), ensure_ascii=False, indent=1), encoding="utf-8")
         for file in (RECORD, *ADAPTER_FILES):
             (scratch / file).replace(folder / file)
 
@@ -37,7 +35,5 @@ def check_adapter_suits(folder: Path, model: str) -> None:
     except (OSError, ValueError, KeyError):
         return  # Not one of our runs: only its shapes can be checked.
     # A model in a folder may have been moved or renamed, so only hub names are compared.
-    if trained_on.lower() != model.lower() and not any(
-        Path(name).is_absolute() for name in (trained_on, model)
-    ):
+    if trained_on.lower() != model.lower() and not any(Path(name).is_absolute() for name in (trained_on, model)):
         raise GdcError(f"The adapter in {folder} was trained on {trained_on}, not on {model}.")

@@ -21,9 +21,7 @@ def add_gradient(policy: LanguageModel, context: Tokens, samples: Sequence[Sampl
     logits = policy.decoder.score(context, [sample.tokens for sample in samples])
     steps = [(sample, step) for sample in samples for step in range(len(sample.tokens))]
     weights = logits.new_tensor([sample.weight for sample, _ in steps]) * scale
-    baselines = (
-        logits.new_tensor([s.weight if step >= s.exact_from else s.baseline for s, step in steps]) * scale
-    )
+    baselines = logits.new_tensor([s.weight if step >= s.exact_from else s.baseline for s, step in steps]) * scale
     soft_targets = torch.from_numpy(np.stack([sample.soft_targets[step] for sample, step in steps]))
     tokens = [sample.tokens[step] for sample, step in steps]
     # Written out by hand, as autograd would keep several more [tokens, vocabulary] tensors.

@@ -21,8 +21,6 @@ from gdc_core.sampling.spellings import Spellings
 
 # How many of a row's own steps the last batch's typical h is worth.
 PRIOR_STEPS = 6
-# Tokens kept in hand for each word still to place.
-TOKENS_A_WORD = 2
 # The share of a sentence's or paragraph's allowance that a word may wait for.
 PATIENCE = 0.8
 TINY = 1e-30
@@ -96,7 +94,7 @@ class HazardGuide(Guide):
         mean = (sum(hazards) + PRIOR_STEPS * self._typical.get(want, hazard)) / (len(hazards) + PRIOR_STEPS)
         length = self.reference.length
         deadline = length.max_tokens * (1 if length.is_fixed else PATIENCE)
-        left = deadline - len(row.tokens) - 1 - TOKENS_A_WORD * (len(row.pending) - 1)
+        left = deadline - len(row.tokens) - len(row.pending)
         return max(-math.expm1(-max(left, 0.01) * mean), 1e-20)
 
     def _is_certain(self, row: Row) -> bool:

@@ -35,8 +35,6 @@ def measure(
     """Each rule's share of the policy's samples, and KL(pi‖a) in nats."""
     rows = free_samples(replace(reference, model=policy), size, rng, checkpoint)
     passages = [reference.prompt.passage(row.text) for row in rows]
-    shares = {
-        rule.name: sum(rule.feature.read(passage).holds for passage in passages) / size for rule in rules
-    }
+    shares = {rule.name: sum(rule.feature.read(passage).holds for passage in passages) / size for rule in rules}
     log_a = reference.log_probabilities([row.tokens for row in rows], checkpoint)
     return shares, max(0.0, float(np.mean([row.log_q for row in rows] - log_a)))

@@ -43,9 +43,7 @@ class Budget:
                 raise GdcError(f"`{name}` is {value!r}; it must be a number above 0.")
 
     def used(self, seconds: float, samples: int) -> float:
-        return min(
-            1.0, max(seconds / (self.max_seconds or math.inf), samples / (self.max_samples or math.inf))
-        )
+        return min(1.0, max(seconds / (self.max_seconds or math.inf), samples / (self.max_samples or math.inf)))
 
 
 @dataclass
@@ -127,9 +125,7 @@ class Session:
             self._measuring_rng,
             self.checkpoint,
         )
-        self.run.measurements.append(
-            Measurement(self.run.samples, self._seconds, MEASURED_SAMPLES, shares, drift)
-        )
+        self.run.measurements.append(Measurement(self.run.samples, self._seconds, MEASURED_SAMPLES, shares, drift))
         self._measuring_seconds = self._seconds - began
         self._report()
 

@@ -16,6 +16,8 @@ from gdc_models.language_model import LanguageModel
 
 ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors")
 RANK = 8
+# Mamba reads these layers' weights directly, so an adapter on them would be passed over.
+FUSED_LAYERS = ("mixer.out_proj", "mixer.dt_proj", "mamba.out_proj", "mamba.dt_proj")
 
 
 class AdaptedModel(LanguageModel):
@@ -27,7 +29,14 @@ class AdaptedModel(LanguageModel):
     @classmethod
     def fresh(cls, base: LanguageModel, seed: int) -> Self:
         """An adapter that does not yet change the model's output."""
-        config = LoraConfig(r=RANK, lora_alpha=2 * RANK, target_modules="all-linear", task_type="CAUSAL_LM")
+        fused = [name for name, _ in base.network.module.named_modules() if name.endswith(FUSED_LAYERS)]
+        config = LoraConfig(
+            r=RANK,
+            lora_alpha=2 * RANK,
+            target_modules="all-linear",
+            exclude_modules=fused or None,
+            task_type="CAUSAL_LM",
+        )
         with torch.random.fork_rng(devices=[]), warnings.catch_warnings():
             # PEFT corrects this setting by itself for GPT-2's transposed layers.
             warnings.filterwarnings("ignore", "fan_in_fan_out")

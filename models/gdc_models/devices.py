@@ -2,6 +2,7 @@
 
 import os
 
+import psutil
 import torch
 
 CPU_MODEL = "HuggingFaceTB/SmolLM2-360M"
@@ -27,3 +28,12 @@ def default_model() -> str:
         return chosen
     roomy = torch.cuda.is_available() and torch.cuda.get_device_properties(0).total_memory >= GPU_MODEL_BYTES
     return GPU_MODEL if roomy else CPU_MODEL
+
+
+def describe_hardware() -> dict[str, str]:
+    device, memory = best_device(), psutil.virtual_memory()
+    detail = torch.cuda.get_device_name() if device.type == "cuda" else f"{torch.get_num_threads()} threads"
+    return {
+        "Device": f"{device.type} ({detail}), torch {torch.__version__}",
+        "Memory": f"{memory.available / 1e9:.1f} GB free of {memory.total / 1e9:.1f} GB",
+    }

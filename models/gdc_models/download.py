@@ -68,11 +68,9 @@ def _fetch(name: str, on_download: OnDownload | None) -> Path:
         )
         # Weights come last, so that a download cut short never looks complete.
         files.sort(key=lambda file: fnmatch(file.filename, WEIGHTS))
-        total = sum(file.file_size for file in files if file.will_download)
+        total = sum(file.file_size or 0 for file in files if file.will_download)
         done = 0
-        with tqdm(
-            desc=f"Downloading {name}", total=total, unit="B", unit_scale=True, disable=bool(on_download)
-        ) as bar:
+        with tqdm(desc=f"Downloading {name}", total=total, unit="B", unit_scale=True, disable=bool(on_download)) as bar:
 
             def advance(size: int) -> None:
                 nonlocal done

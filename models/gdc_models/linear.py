@@ -28,7 +28,7 @@ class PrepackedLinear:
 
     def __call__(self, inputs: Tensor) -> Tensor:
         if inputs.requires_grad:
-            outputs: Tensor = _InputGradient.apply(inputs, self)
+            outputs: Tensor = _InputGradient.apply(inputs, self)  # type: ignore[no-untyped-call]
             return outputs
         return _linear(inputs, self.packed, self.bias)
 
@@ -60,9 +60,7 @@ def prepack_linear_layers(module: Any) -> None:
     for layer in module.modules():
         # Subclasses have their own forward.
         if type(layer) in (nn.Linear, Conv1D):
-            layer.forward = PrepackedLinear(
-                layer.weight.T if type(layer) is Conv1D else layer.weight, layer.bias
-            )
+            layer.forward = PrepackedLinear(layer.weight.T if type(layer) is Conv1D else layer.weight, layer.bias)
 
 
 def _kernels_work() -> bool:

@@ -27,9 +27,7 @@ class PathTree:
         self.size = offset
         self._lineages: dict[Tokens, list[int]] = {(): []}
 
-    def grow(
-        self, paths: Sequence[Tokens], dtype: torch.dtype
-    ) -> tuple[list[int], list[int], dict[str, Tensor]]:
+    def grow(self, paths: Sequence[Tokens], dtype: torch.dtype) -> tuple[list[int], list[int], dict[str, Tensor]]:
         """The tokens to feed, the index among them of each path's last one, and the model's other inputs."""
         start = self.size
         fed: list[Tokens] = []

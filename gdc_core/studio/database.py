@@ -1,0 +1,63 @@
+"""The SQLite file that the app and the trainer share."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from gdc_models.errors import GdcError
+
+# Entry n takes a store from format n to n + 1. Released entries never change.
+MIGRATIONS = [
+    [
+        """CREATE TABLE drafts (
+            id INTEGER PRIMARY KEY, title TEXT NOT NULL, revision INTEGER NOT NULL DEFAULT 0, saved_by TEXT,
+            rules TEXT NOT NULL, text TEXT NOT NULL)""",
+        # Apart from the text, so that moving the cursor does not rewrite a novel.
+        """CREATE TABLE views (
+            draft INTEGER NOT NULL REFERENCES drafts, name TEXT NOT NULL, value TEXT NOT NULL,
+            PRIMARY KEY (draft, name))""",
+        """CREATE TABLE runs (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, state TEXT NOT NULL, model TEXT NOT NULL, rules TEXT NOT NULL,
+            max_seconds REAL NOT NULL, report TEXT NOT NULL DEFAULT 'null', message TEXT NOT NULL DEFAULT '')""",
+        "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    ],
+]
+
+
+class Database:
+    """Each transaction has its own connection, so any thread or process may use it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._path = folder / "store.sqlite"
+        with self.transaction() as db:
+            version = db.execute("PRAGMA user_version").fetchone()[0]
+            if version > len(MIGRATIONS):
+                raise GdcError(f"{self._path} was made by a newer GDC Writer; upgrade to open it.")
+            for statements in MIGRATIONS[version:]:
+                for statement in statements:
+                    db.execute(statement)
+            db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        self._path.chmod(0o600)
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self._path, timeout=20, isolation_level=None)) as db, db:
+                db.row_factory = sqlite3.Row
+                db.execute("BEGIN IMMEDIATE")
+                yield db
+        except sqlite3.DatabaseError as error:
+            raise GdcError(f"The store {self._path} cannot be used: {error}.") from error
+
+    def setting(self, name: str) -> Any:
+        with self.transaction() as db:
+            row = db.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
+        return row and json.loads(row[0])
+
+    def set_setting(self, name: str, value: Any) -> None:
+        with self.transaction() as db:
+            db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value)))

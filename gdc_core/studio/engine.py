@@ -1,0 +1,156 @@
+"""The model's one thread. Tabs hand it requests and collect frames, so no lock is held while they wait."""
+
+import logging
+import queue
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import gdc_core
+from gdc_core.sampling.slate import Slate
+from gdc_models.download_progress import Download
+from gdc_models.errors import GdcError, Stopped, first_line
+
+if TYPE_CHECKING:
+    from gdc_core.studio.writer import Writer
+
+REMEMBERED_TABS = 64
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class ModelStatus:
+    # The model that is ready, if any. It keeps working if the next one fails to load.
+    model: str | None = None
+    device: str | None = None
+    loading: bool = True
+    download: Download | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Frame:
+    number: int = 0
+    slate: Slate | None = None
+    error: str | None = None
+    done: bool = False
+
+
+@dataclass
+class Request:
+    frame: Frame = Frame()
+    stopped: bool = False
+    changed: threading.Condition = field(default_factory=threading.Condition)
+
+    def publish(self, slate: Slate | None = None, error: str | None = None, done: bool = False) -> None:
+        with self.changed:
+            self.frame = Frame(self.frame.number + 1, slate, error, done)
+            self.changed.notify_all()
+
+    def checkpoint(self) -> None:
+        if self.stopped:
+            raise Stopped
+
+
+class Engine:
+    def __init__(self, priority: Callable[[], AbstractContextManager[None]]) -> None:
+        """`priority` keeps other work off the processor while it is held."""
+        self.status = ModelStatus()
+        self._priority = priority
+        self._writer: Writer | None = None
+        self._requests: OrderedDict[str, Request] = OrderedDict()
+        self._lock = threading.Lock()
+        self._tasks: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        threading.Thread(target=self._serve, name="model", daemon=True).start()
+
+    def load(self, model: str | None, on_loaded: Callable[[], None] = lambda: None) -> None:
+        def task() -> None:
+            try:
+                self._writer = gdc_core.Writer(model, on_download=self._note_download)
+                self.status = ModelStatus(self._writer.base.name, self._writer.base.network.device.type, False)
+                on_loaded()
+            except Exception as error:
+                self.status = replace(self.status, loading=False, download=None, error=_message(error))
+
+        self.status = replace(self.status, loading=True, error=None)
+        self._tasks.put(task)
+
+    def ask(self, tab: str, text: str, adapter: Callable[[str], Path | None], **options: Any) -> None:
+        """Replaces the tab's earlier request. `adapter` picks a run folder once the model is known."""
+        request = Request()
+        with self._lock:
+            if earlier := self._requests.pop(tab, None):
+                earlier.stopped = True
+            self._requests[tab] = request
+            if len(self._requests) > REMEMBERED_TABS:
+                self._requests.popitem(last=False)
+
+        def task() -> None:
+            try:
+                request.checkpoint()
+                with self._priority():
+                    writer = self._ready(adapter)
+                    slate = writer.suggest(text, **options, on_frame=request.publish, checkpoint=request.checkpoint)
+                request.publish(slate, done=True)
+            except Stopped:
+                request.publish(done=True)
+            except Exception as error:
+                request.publish(error=_message(error), done=True)
+            self.status = replace(self.status, download=None)
+
+        self._tasks.put(task)
+
+    def frame(self, tab: str, seen: int, timeout: float) -> Frame:
+        """Waits a little for a frame later than number `seen`."""
+        request = self._requests.get(tab)
+        if request is None:
+            raise GdcError("The app was restarted; ask again.")
+        with request.changed:
+            request.changed.wait_for(lambda: request.frame.number > seen, timeout)
+            return request.frame
+
+    def stop(self, tab: str) -> None:
+        if request := self._requests.get(tab):
+            request.stopped = True
+            if self.status.loading:
+                request.publish(done=True)
+
+    def read_ahead(self, text: str, adapter: Callable[[str], Path | None]) -> None:
+        def checkpoint() -> None:
+            if not self._tasks.empty():
+                raise Stopped
+
+        def task() -> None:
+            # The request that follows will report any error.
+            with suppress(Stopped, GdcError), self._priority():
+                self._ready(adapter).read_ahead(text, checkpoint=checkpoint)
+
+        self._tasks.put(task)
+
+    def _ready(self, adapter: Callable[[str], Path | None]) -> "Writer":
+        if self._writer is None:
+            raise GdcError(self.status.error or "No model is loaded.")
+        if (folder := adapter(self._writer.base.name)) != self._writer.adapter:
+            self._writer.use_adapter(folder)
+        return self._writer
+
+    def _note_download(self, download: Download) -> None:
+        self.status = replace(self.status, download=download)
+
+    def _serve(self) -> None:
+        while True:
+            try:
+                self._tasks.get()()
+            except Exception:
+                log.exception("The model's thread hit an error")
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, GdcError):
+        return str(error)
+    log.error("Unexpected error", exc_info=error)
+    return f"The model failed: {first_line(error)}"

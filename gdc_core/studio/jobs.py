@@ -1,0 +1,81 @@
+"""Training as a job in its own process, so that a crash or a reload costs the writer nothing."""
+
+import multiprocessing
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from multiprocessing.process import BaseProcess
+
+from gdc_core.rules.logic import possible_cells
+from gdc_core.rules.parsing import RuleSource, parse_rules
+from gdc_core.studio.database import Database
+from gdc_core.studio.runs import Runs
+from gdc_core.studio.worker import Job, Signals, work
+from gdc_models.errors import GdcError
+
+MAX_SECONDS = 24 * 3600
+CLOSING_SECONDS = 10
+
+
+class TrainingJobs:
+    """At most one job runs at a time."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._runs = Runs(database)
+        self._runs.abandon("failed", "The app was closed before this run was saved.")
+        self._spawner = multiprocessing.get_context("spawn")
+        self._signals = self._spawner.RawValue(Signals)
+        self._lock = threading.Lock()
+        self._current: tuple[int, BaseProcess, threading.Thread] | None = None
+
+    def start(self, model: str, text: str, rules: RuleSource, length: str | int, max_seconds: float) -> int:
+        """The id of the new run, or of the one already under way. It goes on from a run that serves."""
+        parsed = parse_rules(rules)
+        if not parsed:
+            raise GdcError("Add a rule first: training teaches the model your rules.")
+        if not 0 < max_seconds <= MAX_SECONDS:
+            raise GdcError(f"Training can last up to {MAX_SECONDS // 3600} hours.")
+        possible_cells(parsed)
+        with self._lock:
+            if self._current and self._current[2].is_alive():
+                return self._current[0]
+            chosen = self._runs.chosen()
+            start_from = chosen.folder if chosen and chosen.serves(model, parsed) else None
+            id = self._runs.create(model, parsed, max_seconds).id
+            self._signals.stop = self._signals.training = False
+            job = Job(self._database.folder, id, text, length, start_from)
+            process = self._spawner.Process(target=work, args=(job, self._signals), daemon=True)
+            process.start()
+            watcher = threading.Thread(target=self._watch, args=(id, process), daemon=True)
+            watcher.start()
+            self._current = (id, process, watcher)
+            return id
+
+    def stop(self) -> None:
+        """The job saves what it has learned. Before training begins there is nothing to wait for."""
+        with self._lock:
+            self._signals.stop = True
+            if self._current and not self._signals.training:
+                self._current[1].kill()
+
+    def close(self) -> None:
+        self.stop()
+        if self._current:
+            self._current[2].join(CLOSING_SECONDS)
+
+    @contextmanager
+    def giving_way(self) -> Iterator[None]:
+        """Holds the job still: on few cores, two models at once are far slower than one after the other."""
+        self._signals.wait = True
+        try:
+            yield
+        finally:
+            self._signals.wait = False
+
+    def _watch(self, id: int, process: BaseProcess) -> None:
+        process.join()
+        if self._signals.stop and not self._signals.training:
+            self._runs.abandon("stopped", "Stopped before training began.", id)
+        cause = "it was killed, perhaps for lack of memory" if (process.exitcode or 0) < 0 else "see the terminal"
+        self._runs.abandon("failed", f"The training process ended unexpectedly: {cause}.", id)

@@ -1,0 +1,79 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import settings
+
+from gdc_core import Writer
+from small_models import REAL_MODEL, ScriptedDecoder, byte_tokenizer, piece_tokenizer, save_model
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("GDC_WRITER_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("GDC_WRITER_MODEL", raising=False)
+    (tmp_path / "home").mkdir()
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def tiny_folder(tmp_path_factory):
+    return save_model(tmp_path_factory.mktemp("tiny"), piece_tokenizer())
+
+
+@pytest.fixture(scope="session")
+def byte_folder(tmp_path_factory):
+    return save_model(tmp_path_factory.mktemp("bytes"), byte_tokenizer())
+
+
+@pytest.fixture
+def tiny_writer(tiny_folder):
+    return Writer(tiny_folder)
+
+
+@pytest.fixture
+def tiny(tiny_writer):
+    return tiny_writer.base
+
+
+@pytest.fixture
+def gentle_guides(monkeypatch):
+    """The random model often writes non-words such as " salta", which guides all but rule out.
+
+    The weights are right for any factor, and a mild one lets a test see those texts in thousands of samples
+    instead of millions.
+    """
+    monkeypatch.setattr("gdc_core.sampling.guide.UNLIKELY", 0.3)
+
+
+@pytest.fixture
+def saying(byte_folder):
+    """Makes a writer whose model says the given lines, a byte at a time."""
+
+    def make(*lines):
+        writer = Writer(byte_folder)
+        writer.base.decoder = ScriptedDecoder(writer.base.vocabulary, lines)
+        return writer
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def real_writer():
+    return Writer(REAL_MODEL)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = os.environ.get("GDC_TEST_BROWSER") or next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("No Chromium: install it, or set GDC_TEST_BROWSER, to run the browser tests")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])

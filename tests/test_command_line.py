@@ -1,0 +1,94 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+
+import pytest
+
+import gdc_core
+from gdc_ui.cli import main
+
+RULES = '[[rule]]\nkind = "words"\nwords = ["salt"]\nshare = 0.5\n'
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys, tiny_folder):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GDC_WRITER_MODEL", tiny_folder)
+    (tmp_path / "draft.md").write_text("a sea.")
+    (tmp_path / "rules.toml").write_text(RULES)
+    (tmp_path / "clash.toml").write_text(RULES + RULES.replace("0.5", "0"))
+    (tmp_path / "broken.toml").write_text("[[rule]\n")
+
+    def run(line):
+        capsys.readouterr()
+        status = main(line.split())
+        assert (tmp_path / "draft.md").read_text() == "a sea."
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def test_suggest_prints_json_alone_and_exports(run, tmp_path):
+    status, out, _ = run("suggest draft.md --rules rules.toml -n 4 --length 4 --seed 0 --json --out slate.csv")
+    slate = json.loads(out)
+    assert status == 0 and slate["shortfall"] is None
+    assert sum(candidate["met"]["salt"] for candidate in slate["candidates"]) == 2
+    with (tmp_path / "slate.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert [row["text"] for row in csv.DictReader(file)] == [each["text"] for each in slate["candidates"]]
+
+
+def test_standard_input_is_a_draft(run, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"a sea.")))
+    assert run("suggest - --length 4 --seed 0") == run("suggest draft.md --length 4 --seed 0")
+
+
+def test_a_shortfall_exits_with_3_and_still_writes(run, tmp_path):
+    status, _, err = run("suggest draft.md --rules rules.toml --length 1 --out slate.jsonl")
+    assert status == 3 and "“salt”" in err
+    assert len((tmp_path / "slate.jsonl").read_text().splitlines()) == 4
+
+
+def test_train_then_suggest_with_the_adapter(run):
+    status, out, _ = run("train draft.md --rules rules.toml --out run --max-samples 120 --length 3")
+    assert status == 0 and "120 samples" in out
+    status, out, _ = run("suggest draft.md --adapter run --length 4 --json")
+    assert status == 0 and json.loads(out)["source"]["adapter"] == "run"
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("suggest missing.md", "missing.md: No such file"),
+        ("suggest .", "Is a directory"),
+        ("suggest draft.md --rules missing.toml", "missing.toml: No such file"),
+        ("suggest draft.md --rules broken.toml", "line 1"),
+        ("suggest draft.md --rules clash.toml", "contradict"),
+        ("suggest draft.md --model ./missing", "Unknown model “./missing”"),
+        ("suggest draft.md --model .", "has no config.json"),
+        ("suggest draft.md --adapter missing", "no adapter in missing"),
+        ("suggest draft.md --out draft.md", "must end in .csv or .jsonl"),
+        ("train draft.md --rules rules.toml --out draft.md", "Cannot write in draft.md"),
+        ("train draft.md --rules rules.toml --out run --max-seconds 0", "above 0"),
+        ("train draft.md --rules rules.toml --out run --method magic", "`method` is 'magic'"),
+    ],
+)
+def test_bad_input_gets_one_message(run, line, cause):
+    status, out, err = run(line)
+    assert (status, out) == (2, "")
+    assert cause in err and err.count("\n") == 1
+
+
+def test_doctor_names_the_data_folder(run, home):
+    status, out, _ = run("doctor")
+    assert status == 0 and str(home) in out and "Device: " in out
+
+
+def test_the_page_starts_without_waiting_for_torch():
+    code = "import sys, gdc_ui.commands, gdc_ui.server, gdc_ui.page; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_every_public_name_exists():
+    assert all(getattr(gdc_core, name).__name__ == name for name in gdc_core.__all__)

@@ -1,0 +1,90 @@
+"""Opening drafts and exporting candidates."""
+
+import csv
+import io
+import json
+from zipfile import ZipFile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gdc_core import Candidate, GdcError, Slate, Span, export_slate
+from gdc_core.studio.drafts import draft_from_bytes, open_draft
+from gdc_core.studio.export import exporter
+
+ENGLISH = "“It’s late,” said Renée — and the café’s lamps went out one by one.\n\nShe walked home along the quay.\n"
+JAPANESE = "ある日の暮れ方、霧の港で一匹の狐を見た。\n狐は何も言わずに、暗い海の方へ歩いていった。\n"
+
+
+def slate_of(*texts, name="sea"):
+    candidates = [Candidate(text, {name: True}, [Span(name, 0, 1)]) for text in texts]
+    return Slate(candidates, wanted={name: len(texts)}, source={"model": "m", "seed": 0})
+
+
+def csv_rows(slate):
+    return list(csv.DictReader(io.StringIO(exporter(".csv")(slate).decode("utf-8-sig"), newline="")))
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (ENGLISH, "utf-8"),
+        (ENGLISH, "utf-8-sig"),
+        (ENGLISH, "utf-16"),
+        (ENGLISH, "cp1252"),
+        (JAPANESE, "cp932"),
+        ("", "ascii"),
+    ],
+)
+def test_a_draft_opens_the_same_however_it_was_saved(text, encoding):
+    assert draft_from_bytes(text.replace("\n", "\r\n").encode(encoding), "draft.txt") == text
+
+
+def test_a_word_file_opens_with_its_changes_accepted():
+    body = (
+        '<w:p><w:r><w:t xml:space="preserve">The </w:t></w:r><w:del><w:r><w:delText>old</w:delText></w:r></w:del>'
+        "<w:ins><w:r><w:t>new</w:t></w:r></w:ins><w:r><w:br/><w:t>sea</w:t></w:r></w:p><w:p><w:r><w:t>End</w:t></w:r></w:p>"
+    )
+    namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+    data = io.BytesIO()
+    with ZipFile(data, "w") as archive:
+        archive.writestr("word/document.xml", f'<w:document xmlns:w="{namespace}"><w:body>{body}</w:body></w:document>')
+    assert draft_from_bytes(data.getvalue(), "Draft.DOCX") == "The new\nsea\n\nEnd"
+
+
+def test_files_that_are_no_drafts_are_named(tmp_path):
+    for name, data, cause in [("a.docx", b"text", "Word document"), ("a.rtf", b"{\\rtf1 a}", "save it as")]:
+        with pytest.raises(GdcError, match=cause):
+            draft_from_bytes(data, name)
+    with (tmp_path / "huge.txt").open("wb") as file:
+        file.truncate(2**30)
+    with pytest.raises(GdcError, match="limit of 32 MB"):
+        open_draft(tmp_path / "huge.txt")
+
+
+def test_csv_keeps_a_cell_whole_and_never_makes_a_formula(tmp_path):
+    awkward, formulas = 'Crème, "extra" rich\n抹茶 🍵', ["=1+1", "+20% softer", " - he said", "@mara"]
+    slate = slate_of(awkward, *formulas, name="=rule")
+    assert [row["text"] for row in csv_rows(slate)] == [awkward, *(f"'{text}" for text in formulas)]
+    assert list(csv_rows(slate)[0]) == ["text", "'=rule", "model", "seed"]
+    export_slate(slate, tmp_path / "new" / "slate.CSV")
+    assert [path.read_bytes()[:3] for path in (tmp_path / "new").iterdir()] == [b"\xef\xbb\xbf"]
+
+
+def test_a_rule_named_text_does_not_hide_the_text():
+    assert csv_rows(slate_of("Hello", name="text"))[0] == {
+        "text": "Hello",
+        "rule: text": "1",
+        "model": "m",
+        "seed": "0",
+    }
+
+
+@given(st.lists(st.text(min_size=1), max_size=4))
+def test_json_lines_and_dicts_round_trip(texts):
+    slate = slate_of(*texts)
+    lines = [json.loads(line) for line in exporter(".jsonl")(slate).splitlines()]
+    assert [line["text"] for line in lines] == texts
+    assert all(line["spans"] == [{"rule": "sea", "start": 0, "end": 1}] for line in lines)
+    assert Slate.from_dict(json.loads(json.dumps(slate.to_dict()))) == slate

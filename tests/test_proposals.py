@@ -1,0 +1,67 @@
+"""Both guided samplers, once weighted, give the exact target."""
+
+import numpy as np
+import pytest
+
+from enumeration import Exact, reference_for, total_variation, words
+from gdc_core.rules.logic import possible_cells
+from gdc_core.sampling.aims import Aim
+from gdc_core.sampling.rounds import Order, write_round
+from gdc_core.sampling.spellings import spell
+from gdc_core.target.moments import fit_target
+from gdc_core.training.batches import BatchSampler
+from gdc_models.adapters import AdaptedModel
+
+pytestmark = pytest.mark.usefixtures("gentle_guides")
+
+RULES = {
+    "word": [words("salt")],
+    "word of two tokens": [words("lighthouse")],
+    "phrase": [words("sea salt")],
+    "any of": [words("lighthouse", "salt")],
+    "all of": [words("sea", "salt", match="all")],
+    "ratio": [words("salt", share=0.5)],
+    "overlapping": [words("sea salt", share=0.3), words("salt", share=0.6)],
+    "hybrid": [words("sea", share=0.3), words("salt", share=0.6), words("lighthouse", share=0)],
+}
+
+
+def hindsight_estimate(exact, rounds, order):
+    """Each continuation's estimated probability under `a`, not normalised."""
+    reference, rng = exact.reference, np.random.default_rng(0)
+    orders = {Aim(reference.model.vocabulary, exact.rules, cell): order for cell in possible_cells(exact.rules)}
+    rows = [row for _ in range(rounds) for step in write_round(reference, orders, rng) for row in step.finished]
+    hits = [row for row in rows if row.whole and exact.cell(row) == row.aim.cell]
+    weights = np.exp([row.log_weight for row in hits]) / (rounds * order.starters)
+    return exact.histogram([row.tokens for row in hits], weights)
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_hindsight_converges_on_the_target_and_on_each_cells_mass(tiny, name):
+    exact = Exact(reference_for(tiny, "a"), RULES[name])
+    estimate = hindsight_estimate(exact, 300 // len(possible_cells(exact.rules)) + 100, Order(24, 12))
+    for cell in possible_cells(exact.rules):
+        inside = [each == cell for each in exact.cells]
+        assert estimate[inside].sum() == pytest.approx(exact.a[inside].sum(), rel=0.05)
+    with np.errstate(divide="ignore"):
+        assert total_variation(fit_target(exact.rules, exact.cells, np.log(estimate)).weights, exact.p) < 0.08
+
+
+def test_the_tail_cut_spares_wanted_words(tiny):
+    rules = [words("lighthouse")]
+    spared = (spell(tiny.vocabulary, Exact(reference_for(tiny), rules).rules[0].feature),)
+    exact = Exact(reference_for(tiny, "a", min_p=0.9, spared=spared), rules)
+    estimate = hindsight_estimate(exact, 100, Order(24, 12))
+    assert total_variation(estimate / estimate.sum(), exact.p) < 0.05
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_the_training_guide_converges_on_the_target(tiny, name):
+    exact = Exact(reference_for(tiny, "a"), RULES[name])
+    sampler = BatchSampler(AdaptedModel.fresh(tiny, 0), exact.rules, possible_cells(exact.rules))
+    rng = np.random.default_rng(0)
+    batches = [sampler.draw(exact.reference, 500, rng) for _ in range(24)]
+    estimate = np.mean([exact.histogram([row.tokens for row in b.rows], b.fit.weights) for b in batches], axis=0)
+    assert total_variation(estimate, exact.p) < 0.08
+    lambdas = np.mean([list(batch.fit.lambdas.values()) for batch in batches], axis=0)
+    assert lambdas == pytest.approx(exact.lambdas, abs=0.2)

@@ -1,0 +1,69 @@
+"""The `gdc-writer` command's arguments. Commands are imported late, so that `--help` answers at once."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from gdc_core import GdcError
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+LENGTH_HELP = "sentence (default), paragraph or a number of tokens"
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    given = list(sys.argv[1:] if arguments is None else arguments)
+    if not given or (given[0].startswith("-") and given[0] not in ("-h", "--help")):
+        given.insert(0, "serve")
+    options = _parser().parse_args(given)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        from gdc_ui import commands
+
+        status: int = getattr(commands, options.command)(options)
+    except GdcError as error:
+        print(f"gdc-writer: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return status
+
+
+def _length(text: str) -> str | int:
+    return int(text) if text.isdecimal() else text
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("gdc-writer", description="A local co-writer that keeps your rules and ratios.")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    serve = commands.add_parser("serve", help="start the app (the default)")
+    serve.add_argument("--port", type=int, help="default: the last one used, or the first free one from 7860")
+    serve.add_argument("--no-browser", action="store_true", help="only print the address")
+
+    suggest = commands.add_parser("suggest", help="continue a draft")
+    train = commands.add_parser("train", help="teach the model your rules")
+    for command in (suggest, train):
+        command.add_argument("draft", help="a .txt, .md or .docx file, or - for standard input")
+        command.add_argument("--rules", type=Path, required=command is train, metavar="FILE", help="a TOML rules file")
+        command.add_argument("--length", type=_length, default="sentence", help=LENGTH_HELP)
+        command.add_argument("--seed", type=int, default=0 if command is train else None, metavar="N")
+    for command in (serve, suggest, train):
+        command.add_argument("--model", metavar="M", help="a Hugging Face name or a folder")
+
+    suggest.add_argument("-n", type=int, default=6, help="how many suggestions (default: 6)")
+    suggest.add_argument("--adapter", type=Path, metavar="DIR", help="a run folder made by train")
+    suggest.add_argument("--json", action="store_true", help="print JSON and nothing else")
+    suggest.add_argument("--out", type=Path, metavar="FILE", help="also export to a .csv or .jsonl file")
+
+    train.add_argument("--out", type=Path, required=True, metavar="DIR", help="the run folder to write")
+    train.add_argument("--max-seconds", type=float, metavar="N", help="default: 300, unless --max-samples is given")
+    train.add_argument("--max-samples", type=int, metavar="N")
+    train.add_argument("--method", default="guided", metavar="M", help="default: guided")
+    train.add_argument("--start-from", type=Path, metavar="DIR", help="go on from an earlier run folder")
+
+    commands.add_parser("doctor", help="show the device, memory, models on disk and data folder")
+    return parser

@@ -1,0 +1,38 @@
+"""Lays the panels out. Each panel is an HTML file, a script and the Python functions that the script calls."""
+
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+
+from gdc_core.studio.studio import Studio
+from gdc_ui.panels import cards, editor, model, rules, training
+from gdc_ui.panels.panel import STATIC, panel
+
+
+def build(studio: Studio) -> gr.Blocks:
+    page = gr.Blocks(title="GDC Writer", analytics_enabled=False, fill_width=True)
+    with page, gr.Column(elem_id="desk"):
+        panel("model", model.functions(studio))
+        with gr.Column(elem_id="controls"):
+            panel("rules", rules.functions())
+            panel("training", training.functions(studio))
+        panel("editor", editor.functions(studio))
+        panel("cards", cards.functions(studio))
+    return page
+
+
+def static_routes() -> list[Mount]:
+    return [Mount("/gdc", StaticFiles(directory=STATIC))]
+
+
+def appearance() -> dict[str, Any]:
+    return {
+        # Gradio's themes would fetch their fonts from Google.
+        "theme": gr.themes.Base(font=["system-ui", "sans-serif"], font_mono=["ui-monospace", "monospace"]),
+        "head": '<link rel="stylesheet" href="/gdc/page.css">',
+        "favicon_path": Path(STATIC, "icon.svg"),
+        "footer_links": [],
+    }

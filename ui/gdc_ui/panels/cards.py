@@ -1,0 +1,35 @@
+"""Asking for suggestions, collecting them as they are written, and exporting them."""
+
+from base64 import b64encode
+from dataclasses import asdict
+from typing import Any
+
+from gdc_core.sampling.slate import Slate
+from gdc_core.studio.export import exporter
+from gdc_core.studio.studio import Studio
+from gdc_ui.panels.panel import Function
+
+# Short, because a browser allows all its tabs only six connections between them.
+WAIT_SECONDS = 0.5
+# A writer would rather see what there is than wait longer.
+MAX_SECONDS = {"sentence": 45, "paragraph": 120}
+
+
+def functions(studio: Studio) -> list[Function]:
+    def ask(tab: str, text: str, after: str, rules: list[Any], n: int, length: str, keep_shown: bool) -> None:
+        limit = MAX_SECONDS.get(length)
+        studio.ask(tab, text, rules, n=n, after=after, length=length, keep_shown=keep_shown, max_seconds=limit)
+
+    def next_frame(tab: str, seen: int) -> dict[str, Any]:
+        return asdict(studio.engine.frame(tab, seen, WAIT_SECONDS))
+
+    def stop_asking(tab: str) -> None:
+        studio.engine.stop(tab)
+
+    def read_ahead(text: str, rules: list[Any]) -> None:
+        studio.read_ahead(text, rules)
+
+    def export_slate(slate: dict[str, Any], suffix: str) -> str:
+        return b64encode(exporter(suffix)(Slate.from_dict(slate))).decode()
+
+    return [ask, next_frame, stop_asking, read_ahead, export_slate]

@@ -1,0 +1,32 @@
+/** Calls a panel's Python function. Throws an Error whose message is fit to show. */
+export async function call(serverFunction, args = {}) {
+  // Gradio turns every failure into `undefined`.
+  const reply = await serverFunction(args).catch(() => undefined);
+  if (!reply) throw new Error("The app is not answering. Is it still running?");
+  if ("error" in reply) throw new Error(reply.error);
+  return reply.result;
+}
+
+export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/** Runs `refresh` for ever. It returns how long to wait; the function returned here runs it again at once. */
+export function poll(refresh) {
+  let timer;
+  let turn = 0;
+  async function run() {
+    clearTimeout(timer);
+    const mine = ++turn;
+    const delay = await refresh().catch(() => 2000);
+    if (mine === turn) timer = setTimeout(run, delay);
+  }
+  run();
+  return run;
+}
+
+export function debounce(action, milliseconds) {
+  let timer;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(action, milliseconds);
+  };
+}

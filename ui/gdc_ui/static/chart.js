@@ -1,0 +1,27 @@
+const [WIDTH, LEFT, RIGHT, TOP, BOTTOM] = [260, 34, 6, 7, 17];
+
+function shape(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+
+export const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+
+/** Lines over time. Each series is {className, points: [[seconds, value]], target}. */
+export function chart({ label, series, seconds, top, height, format }) {
+  const x = (time) => LEFT + (WIDTH - LEFT - RIGHT) * Math.min(1, time / seconds);
+  const y = (value) => height - BOTTOM - ((height - BOTTOM - TOP) * Math.max(0, value)) / top;
+  const level = (value, className) =>
+    shape("line", { class: className, x1: x(0), x2: x(seconds), y1: y(value), y2: y(value) });
+  const text = (words, left, down, anchor) => shape("text", { x: left, y: down, "text-anchor": anchor }, words);
+  return shape("svg", { class: "chart", viewBox: `0 0 ${WIDTH} ${height}`, role: "img", "aria-label": label },
+    ...[0, top].flatMap((value) => [level(value, "grid"), text(format(value), LEFT - 5, y(value) + 3, "end")]),
+    text("0:00", x(0), height - 3, "start"),
+    text(clock(seconds), x(seconds), height - 3, "end"),
+    ...series.map(({ className = "", points, target }) => shape("g", { class: className },
+      ...(target === undefined ? [] : [level(target, "target")]),
+      shape("polyline", { points: points.map(([time, value]) => `${x(time)},${y(value)}`).join(" ") }),
+      ...points.map(([time, value]) => shape("circle", { cx: x(time), cy: y(value), r: 2 })))));
+}
