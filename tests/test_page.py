@@ -75,7 +75,7 @@ def open_tab(browser):
 def test_the_whole_loop_on_a_real_model(open_tab, home):
     with RunningApp(home, REAL_MODEL) as app:
         tab = open_tab(app)
-        page, with_garden = tab.page, tab.cards.filter(has=tab.page.locator("mark", has_text=re.compile("(?i)garden")))
+        page, with_garden = tab.page, tab.cards.filter(has=tab.page.locator("mark", has_text="garden"))
         tab.type(SCENE)
         tab.add_words("garden")
         tab.add_words("suddenly, she", "+ Ban")

@@ -1,0 +1,60 @@
+"""What the benchmarks share."""
+
+import argparse
+import statistics
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import AutoModelForCausalLM
+from transformers.utils import logging
+
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M"
+
+
+def arguments(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("draft", type=Path, help="a long English draft")
+    parser.add_argument("--model", default=SMALL_MODEL)
+    return parser
+
+
+def words(*entries: str, share: float = 1, **fields: Any) -> dict[str, Any]:
+    return {"kind": "words", "words": list(entries), "share": share, **fields}
+
+
+def stock_model(name: str, device: torch.device, dtype: torch.dtype) -> Any:
+    """The model as Transformers loads it, untouched by this project."""
+    logging.disable_progress_bar()
+    return AutoModelForCausalLM.from_pretrained(name, dtype=dtype).to(device).eval()
+
+
+def generate(model: Any, context: Sequence[int], count: int, tokens: int, **options: Any) -> list[list[int]]:
+    inputs = torch.tensor([context], device=model.device)
+    outputs = model.generate(
+        input_ids=inputs,
+        attention_mask=torch.ones_like(inputs),
+        do_sample=True,
+        top_k=0,
+        num_return_sequences=count,
+        max_new_tokens=tokens,
+        **options,
+    )
+    return outputs[:, len(context) :].tolist()
+
+
+def seconds(action: Callable[..., object], *args: Any, **options: Any) -> float:
+    started = time.perf_counter()
+    action(*args, **options)
+    return time.perf_counter() - started
+
+
+def spread(times: Sequence[float]) -> str:
+    return f"{statistics.median(times):.2f}" + (f" ({min(times):.2f}–{max(times):.2f})" if len(times) > 1 else "")
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    for row in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)
