@@ -8,8 +8,11 @@ from gdc_models.errors import GdcError, Stopped
 if TYPE_CHECKING:
     from gdc_core.rules.rule import Rule
     from gdc_core.rules.tone import Tone
+    from gdc_core.rules.topic import topic_words
     from gdc_core.rules.words import Words
     from gdc_core.sampling.slate import Candidate, Slate, Span
+    from gdc_core.sampling.unaided import Unaided
+    from gdc_core.studio.checking import Sentence, check_text
     from gdc_core.studio.export import export_slate
     from gdc_core.studio.writer import Writer
     from gdc_core.training.record import Run
@@ -19,13 +22,17 @@ __all__ = [
     "GdcError",
     "Rule",
     "Run",
+    "Sentence",
     "Slate",
     "Span",
     "Stopped",
     "Tone",
+    "Unaided",
     "Words",
     "Writer",
+    "check_text",
     "export_slate",
+    "topic_words",
 ]
 
 # Loaded on first use: torch takes seconds to import, and the page and `--help` should not wait for it.
@@ -33,12 +40,16 @@ _HOMES = {
     "Candidate": "sampling.slate",
     "Rule": "rules.rule",
     "Run": "training.record",
+    "Sentence": "studio.checking",
     "Slate": "sampling.slate",
     "Span": "sampling.slate",
     "Tone": "rules.tone",
+    "Unaided": "sampling.unaided",
     "Words": "rules.words",
     "Writer": "studio.writer",
+    "check_text": "studio.checking",
     "export_slate": "studio.export",
+    "topic_words": "rules.topic",
 }
 
 

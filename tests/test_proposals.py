@@ -5,12 +5,16 @@ import pytest
 
 from enumeration import Exact, reference_for, total_variation, words
 from gdc_core.rules.logic import possible_cells
+from gdc_core.rules.parsing import parse_rules
 from gdc_core.sampling.aims import Aim
+from gdc_core.sampling.endings import Length
 from gdc_core.sampling.rounds import Order, write_round
 from gdc_core.sampling.spellings import spell
+from gdc_core.studio.writer import MIN_P, TEMPERATURE
 from gdc_core.target.moments import fit_target
 from gdc_core.training.batches import BatchSampler
 from gdc_models.adapters import AdaptedModel
+from rule_samples import rule
 
 pytestmark = pytest.mark.usefixtures("gentle_guides")
 
@@ -36,15 +40,35 @@ def hindsight_estimate(exact, rounds, order):
     return exact.histogram([row.tokens for row in hits], weights)
 
 
-@pytest.mark.parametrize("name", RULES)
+# Steered by cues and nudges. Some texts that match the second pattern have no cue.
+STEERED = {"cued": [rule("pattern", "salt", share=0.5)], "partly cued": [rule("pattern", r"house|a\.")]}
+
+
+@pytest.mark.parametrize("name", RULES | STEERED)
 def test_hindsight_converges_on_the_target_and_on_each_cells_mass(tiny, name):
-    exact = Exact(reference_for(tiny, "a"), RULES[name])
+    exact = Exact(reference_for(tiny, "a"), (RULES | STEERED)[name])
     estimate = hindsight_estimate(exact, 300 // len(possible_cells(exact.rules)) + 100, Order(24, 12))
     for cell in possible_cells(exact.rules):
         inside = [each == cell for each in exact.cells]
         assert estimate[inside].sum() == pytest.approx(exact.a[inside].sum(), rel=0.05)
     with np.errstate(divide="ignore"):
         assert total_variation(fit_target(exact.rules, exact.cells, np.log(estimate)).weights, exact.p) < 0.08
+
+
+def test_unaided_rates_match_the_exact_ones_even_for_what_is_never_sampled(tiny_writer):
+    rules = [words("salt", name="common"), words("sea salt lighthouse", name="rare")]
+    reference = tiny_writer._reference("a", parse_rules(rules), Length(4), TEMPERATURE, MIN_P, "", "")
+    exact = Exact(reference, rules)
+    common, rare = exact.a @ np.array(exact.cells)
+    rates = tiny_writer.unaided("a", rules, length=4)
+    assert rates["common"].rate == pytest.approx(common, abs=0.2)
+    assert rare < 0.002 and rare / 3 < rates["rare"].rate < 3 * rare
+
+
+def test_a_very_rare_word_gets_a_warning_unless_it_is_banned(real_writer):
+    rules = [words("the"), words("xylophonist"), words("xylophonists", share=0)]
+    rates = real_writer.unaided("The bus left at six.", rules, length=12)
+    assert [bool(each.warning) for each in rates.values()] == [False, True, False]
 
 
 def test_the_tail_cut_spares_wanted_words(tiny):

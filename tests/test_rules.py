@@ -8,7 +8,8 @@ from enumeration import words
 from gdc_core import GdcError, Rule, Words
 from gdc_core.rules.logic import possible_cells
 from gdc_core.rules.parsing import parse_rule, parse_rules
-from gdc_core.rules.rule import Passage
+from gdc_core.rules.rule import Passage, prepare_rules
+from rule_samples import marked
 
 CLEAN_FILE = """[[rule]]
 name = "café"
@@ -24,11 +25,6 @@ tone = "positive"
 
 def tone(name, share=1):
     return {"kind": "tone", "tone": name, "share": share}
-
-
-def marked(rule, text, before="", after=""):
-    reading = parse_rule(rule).feature.read(Passage(text, before, after))
-    return [text[start:end] for start, end in reading.spans] if reading.holds else None
 
 
 @pytest.mark.parametrize(
@@ -98,7 +94,7 @@ def test_tone(text, tones):
 def test_tone_marks_the_words_that_carry_it_and_refuses_japanese():
     assert marked(tone("positive"), "A lovely morning—she smiled.") == ["lovely", "smiled"]
     with pytest.raises(GdcError, match="English"):
-        parse_rule(tone("neutral")).feature.prepare("霧の港で狐を見た。")
+        prepare_rules(parse_rules([tone("neutral")]), "霧の港で狐を見た。")
 
 
 @pytest.mark.parametrize(

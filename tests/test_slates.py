@@ -10,8 +10,10 @@ from gdc_core import GdcError, Stopped, Writer
 from gdc_core.rules.logic import possible_cells
 from gdc_core.rules.parsing import parse_rules
 from gdc_core.sampling.quotas import draw_quotas, plan_cells
+from gdc_core.sampling.variety import TWIN_OVERLAP, Variety
 from gdc_core.studio import writer as writer_module
 from gdc_core.target.moments import cell_shares
+from rule_samples import EXAMPLES, rule
 from small_models import END, save_sentencepiece_model
 
 SCENE = "The funeral was over by noon. Mara walked home alone through the rain, and the house was cold."
@@ -104,6 +106,35 @@ def test_loops_echoes_and_twins_are_not_shown(saying):
     )
     slate = writer.suggest("We left. The door shut.", n=3, seed=0, length="paragraph")
     assert [text.lower()[:-1] for text in texts(slate)] == [" it rained"]
+
+
+@given(st.lists(st.sets(st.sampled_from(["a", "bb", "cc", "ddd", "eee", "ffff", "g", "h"]), min_size=1), max_size=12))
+def test_a_text_is_admitted_unless_it_shares_most_words_with_an_earlier_one(word_sets):
+    variety, admitted = Variety(""), []
+    for used in word_sets:
+        is_new = all(len(used & other) < TWIN_OVERLAP * len(used | other) for other in admitted)
+        assert variety.admit(" ".join(sorted(used)), same_opening=99) == is_new
+        admitted += [used] * is_new
+
+
+def test_an_english_model_says_that_it_does_not_suit_japanese(real_writer):
+    assert "does not suit Japanese" in real_writer.suggest("霧の港で狐を見た。", n=1, seed=0, length=6).notices[0]
+    assert real_writer.suggest(SCENE, n=1, seed=0, length=2).notices == []
+
+
+def test_a_rule_that_cannot_be_met_is_named_and_nothing_pads_the_slate(saying):
+    slate = saying(*LINES).suggest("It began.", [rule("pattern", r"\d", share=0.5, name="digits")], n=4, seed=0)
+    assert len(slate.candidates) == 2 and count(slate, "digits") == 0
+    assert "meet “digits”" in slate.shortfall
+
+
+@pytest.mark.parametrize(
+    "given",
+    [rule("topic", "sea"), rule("pronouns", "they"), rule("form", "question"), rule("pattern", r"\d"), EXAMPLES],
+)
+def test_real_model_meets_each_kind_of_rule(real_writer, given):
+    slate = real_writer.suggest(SCENE, [given | {"name": "rule", "share": 0.5}], n=4, seed=0)
+    assert slate.shortfall is None and count(slate, "rule") == 2
 
 
 def test_the_model_reads_the_text_before_the_cursor_as_text(saying):

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 from scipy.optimize import linprog
 
+from gdc_core.rules.pronouns import PRONOUNS, Pronouns
 from gdc_core.rules.rule import Cell, Feature, Passage, Rule, quote_names
 from gdc_core.rules.tone import LEVELS, Tone
 from gdc_core.rules.words import Words
@@ -45,12 +46,16 @@ def _is_possible(rules: Sequence[Rule], cell: Cell) -> bool:
             return False
         if isinstance(feature, Tone):
             levels -= LEVELS[feature.tone]
+    if sum(isinstance(feature, Pronouns) for feature in set(wanted)) > 1:
+        return False
     needs: list[Words] = []
     for feature in wanted:
         if isinstance(feature, Tone):
             levels &= LEVELS[feature.tone]
         elif isinstance(feature, Words):
             needs += feature.needs
+        elif isinstance(feature, Pronouns):
+            needs.append(Words(PRONOUNS[feature.pronouns], forms=False))
     # Words with no alternative are all in the text together, which may complete an avoided all-of rule.
     certain = " | ".join(_example(need.words[0]) for need in needs if len(need.words) == 1)
     return bool(levels) and all(

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from gdc_core.rules.forms import inflections
+from gdc_core.rules.inflections import inflections
 from gdc_core.rules.script import UNIT, fold
 
 

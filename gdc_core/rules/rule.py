@@ -1,11 +1,14 @@
 """A rule is a feature of a continuation and a target share."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from gdc_core.rules.language import may_be_english
 from gdc_models.download_progress import OnDownload
+from gdc_models.errors import GdcError
 
 # The value of phi: for each rule, whether it holds.
 Cell = tuple[bool, ...]
@@ -24,10 +27,35 @@ class Reading(NamedTuple):
     holds: bool
     # Code-point offsets into the passage's text.
     spans: tuple[tuple[int, int], ...] = ()
+    # How sure a graded feature is. Of several candidates, the surer are dealt first.
+    log_confidence: float = 0.0
+
+    @classmethod
+    def of(cls, spans: Iterable[tuple[int, int]]) -> "Reading":
+        found = tuple(spans)
+        return cls(bool(found), found)
+
+
+class Nudge(NamedTuple):
+    """Logits to add to each token, until those of the tokens written add up to `enough`."""
+
+    logits: Sequence[float]
+    enough: float = math.inf
+
+
+class Advice(NamedTuple):
+    text: str
+    is_warning: bool = False
 
 
 class Feature(ABC):
-    """Subclasses are frozen dataclasses, so that equal features share their compiled forms."""
+    """Subclasses are frozen dataclasses, so that equal features share their compiled forms.
+
+    `cues` and `nudge` only steer: they change how soon a slate fills, and never a mark.
+    """
+
+    # What `can_judge` accepts, for messages.
+    languages = "English"
 
     @property
     @abstractmethod
@@ -42,8 +70,43 @@ class Feature(ABC):
     def to_dict(self) -> dict[str, Any]:
         """As in a rules file."""
 
-    def prepare(self, draft: str, on_download: OnDownload | None = None) -> None:  # noqa: B027
-        """Loads what `read` needs, or raises `GdcError` if this draft cannot be judged."""
+    def read_all(self, passages: Sequence[Passage]) -> list[Reading]:
+        return [self.read(passage) for passage in passages]
+
+    def prepare(self, on_download: OnDownload | None = None) -> None:  # noqa: B027
+        """Loads what `read` needs."""
+
+    def can_judge(self, text: str) -> bool:
+        """False where `read` would give a mark that means nothing."""
+        return True
+
+    def advice(self) -> Advice | None:
+        return None
+
+    def cues(self, pieces: Sequence[str]) -> list[str]:
+        """Tokens, or longer texts, of which a continuation that meets the rule nearly always has one."""
+        return []
+
+    def nudge(self, pieces: Sequence[str], holds: bool) -> Nudge | None:
+        """Which tokens make it likelier that the rule comes out as `holds`."""
+        return None
+
+
+class ModelFeature(Feature):
+    """A feature that runs a neural network, and so reads many passages faster together."""
+
+    languages = "the languages of its model"
+
+    def read(self, passage: Passage) -> Reading:
+        return self.read_all([passage])[0]
+
+    @abstractmethod
+    def read_all(self, passages: Sequence[Passage]) -> list[Reading]: ...
+
+
+class EnglishOnly:
+    def can_judge(self, text: str) -> bool:
+        return may_be_english(text)
 
 
 @dataclass(frozen=True)
@@ -80,6 +143,14 @@ class Rule:
 
     def to_dict(self) -> dict[str, Any]:
         return {"name": self.name, **self.feature.to_dict(), "share": self.share}
+
+
+def prepare_rules(rules: Sequence[Rule], text: str, on_download: OnDownload | None = None) -> None:
+    """Loads the rules' models, and refuses a rule that cannot judge the language of `text`."""
+    for rule in rules:
+        rule.feature.prepare(on_download)
+        if not rule.feature.can_judge(text):
+            raise GdcError(f"The rule “{rule.name}” cannot judge this text: it only reads {rule.feature.languages}.")
 
 
 def quote_names(rules: Sequence[Rule]) -> str:

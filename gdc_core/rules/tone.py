@@ -1,22 +1,22 @@
-"""The `tone` rule. A sentiment classifier and a valence lexicon (VADER) must agree.
+"""The `tone` rule.
 
-The classifier alone has no neutral class: it calls "The bus left at six." 99% negative.
+The default classifier has no neutral class: it calls "The bus left at six." 99% negative. So it, and any other
+with two labels, must agree with a valence lexicon. A classifier that has a neutral class judges alone.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import regex
-from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from gdc_core.rules.rule import Feature, Passage, Reading
-from gdc_core.rules.script import WORD, fold
+from gdc_core.rules.classified import classifier, classifier_reads
+from gdc_core.rules.language import may_be_english
+from gdc_core.rules.rule import ModelFeature, Nudge, Passage, Reading
+from gdc_core.rules.script import WORD
+from gdc_core.rules.valence import lexicon_score, valence
 from gdc_models.download_progress import OnDownload
 from gdc_models.errors import GdcError
-
-if TYPE_CHECKING:
-    from gdc_models.classifier import Classifier
 
 CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 # The levels that each tone accepts. A text on which the two judges disagree is mixed, and has no level.
@@ -29,67 +29,102 @@ LEVELS = {
 }
 # For each strength: the least lexicon score (0 to 1), and the least probability from the classifier.
 THRESHOLDS = {2: (0.7, 0.99), 1: (0.35, 0.9)}
-CLEAR_VALENCE = 1.0
+# What makes a tone "very", for a classifier with only three labels.
+EMPHATIC = 0.9
+# Logits added for each point of a word's valence. Stronger nudges make the model loop.
+NUDGE = 0.7
+# The summed valence, for each level of tone, after which a text needs no more nudging.
+VALENCE_A_LEVEL = 2.5
 
 
 @dataclass(frozen=True)
-class Tone(Feature):
+class Tone(ModelFeature):
     tone: str
+    model: str = CLASSIFIER
 
     @property
     def label(self) -> str:
         return self.tone.replace("_", " ")
 
     @property
-    def level(self) -> int:
+    def languages(self) -> str:  # type: ignore[override]
+        return "English" if self._needs_lexicon else ModelFeature.languages
+
+    @property
+    def _level(self) -> int:
         """The mildest level that meets the rule."""
         return min(LEVELS[self.tone], key=abs)
 
-    def prepare(self, draft: str, on_download: OnDownload | None = None) -> None:
-        if len(regex.findall(r"[^\P{L}\p{Latin}]", draft)) > len(regex.findall(r"\p{Latin}", draft)):
-            raise GdcError(f"Tone can only be judged in English, so “{self.label}” cannot apply to this draft.")
-        if self.level:
-            _classifier(on_download)
+    @property
+    def _sign(self) -> int:
+        return max(-1, min(1, self._level))
 
-    def read(self, passage: Passage) -> Reading:
-        score = _lexicon_score(passage.text)
-        if self.level == 0:
-            return Reading(abs(score) < THRESHOLDS[1][0])
-        sign = 1 if self.level > 0 else -1
-        least_score, least_probability = THRESHOLDS[abs(self.level)]
-        # The lexicon goes first because it is hundreds of times cheaper.
-        if sign * score < least_score or _probability(passage.text, sign) < least_probability:
-            return Reading(False)
-        words = WORD.finditer(passage.text)
-        return Reading(True, tuple(word.span() for word in words if sign * valence(word[0]) > 0))
+    @property
+    def _needs_lexicon(self) -> bool:
+        return self.model == CLASSIFIER or 0 not in map(_label_level, classifier(self.model).labels)
+
+    def prepare(self, on_download: OnDownload | None = None) -> None:
+        if self._level or self.model != CLASSIFIER:
+            labels = classifier(self.model, on_download).labels
+            if None in map(_label_level, labels):
+                raise GdcError(
+                    f"The labels of “{self.model}” ({', '.join(labels)}) are not tones; use it in a classifier rule."
+                )
+
+    def can_judge(self, text: str) -> bool:
+        return may_be_english(text) if self._needs_lexicon else classifier_reads(self.model, text)
+
+    def read_all(self, passages: Sequence[Passage]) -> list[Reading]:
+        texts = [passage.text for passage in passages]
+        verdicts = self._agreed(texts) if self._needs_lexicon else self._classified(texts)
+        return [
+            Reading(holds, self._carriers(text) if holds else ()) for text, holds in zip(texts, verdicts, strict=True)
+        ]
+
+    def nudge(self, pieces: Sequence[str], holds: bool) -> Nudge | None:
+        valences = [valence(piece[1:]) if piece[:1] == " " and piece[1:].isalpha() else 0 for piece in pieces]
+        if not self._level:
+            strength = -NUDGE if holds else NUDGE / 2
+            return Nudge([strength * abs(value) for value in valences], enough=NUDGE)
+        logits = [NUDGE * self._sign * value for value in valences]
+        if holds:
+            return Nudge(logits, enough=NUDGE * VALENCE_A_LEVEL * abs(self._level))
+        return Nudge([min(0, -logit) for logit in logits]) if abs(self._level) == 1 else None
 
     def to_dict(self) -> dict[str, Any]:
-        return {"kind": "tone", "tone": self.tone}
+        return {"kind": "tone", "tone": self.tone} | ({} if self.model == CLASSIFIER else {"model": self.model})
+
+    def _agreed(self, texts: list[str]) -> list[bool]:
+        if not self._level:
+            return [abs(lexicon_score(text)) < THRESHOLDS[1][0] for text in texts]
+        least_score, least_probability = THRESHOLDS[abs(self._level)]
+        # The lexicon goes first because it is hundreds of times cheaper.
+        likely = [text for text in texts if self._sign * lexicon_score(text) >= least_score]
+        masses = dict(zip(likely, self._level_masses(likely), strict=True))
+        return [text in masses and _side(masses[text], self._sign) >= least_probability for text in texts]
+
+    def _classified(self, texts: list[str]) -> list[bool]:
+        levels = []
+        for masses in self._level_masses(texts):
+            sign = max((0, -1, 1), key=lambda side: _side(masses, side))
+            is_strong = masses[2 * sign] > masses[sign] if 2 * sign in masses else masses[sign] >= EMPHATIC
+            levels.append(sign * (1 + is_strong))
+        return [level in LEVELS[self.tone] for level in levels]
+
+    def _level_masses(self, texts: list[str]) -> list[dict[int, float]]:
+        tables = classifier(self.model).probabilities(texts)
+        return [{_label_level(label) or 0: mass for label, mass in table.items()} for table in tables]
+
+    def _carriers(self, text: str) -> tuple[tuple[int, int], ...]:
+        return tuple(word.span() for word in WORD.finditer(text) if self._sign * valence(word[0]) > 0)
 
 
-def valence(word: str) -> float:
-    """From -4 to 4, and 0 for a word with no clear feeling."""
-    value: float = _lexicon().lexicon.get(fold(word), 0.0)
-    return value if abs(value) >= CLEAR_VALENCE else 0.0
+def _side(masses: dict[int, float], sign: int) -> float:
+    return sum(mass for level, mass in masses.items() if level in (sign, 2 * sign))
 
 
-@cache
-def _lexicon() -> Any:
-    return SentimentIntensityAnalyzer()
-
-
-def _lexicon_score(text: str) -> float:
-    # VADER splits at white space and knows only straight quotes.
-    plain = regex.sub(r"[—–“”\"_*…]|--", " ", text).replace("’", "'").replace("‘", " ")
-    return float(_lexicon().polarity_scores(plain)["compound"])
-
-
-def _classifier(on_download: OnDownload | None = None) -> "Classifier":
-    from gdc_models.classifier import load_classifier  # Rules are parsed before torch has loaded.
-
-    return load_classifier(CLASSIFIER, on_download)
-
-
-@lru_cache(maxsize=1024)
-def _probability(text: str, sign: int) -> float:
-    return _classifier().probabilities(text.strip())["positive" if sign > 0 else "negative"]
+def _label_level(label: str) -> int | None:
+    if stars := regex.fullmatch(r"([1-5]) stars?", label):
+        return int(stars[1]) - 3
+    named = regex.fullmatch(r"(very[ _])?(neg|neu|pos)(?:ative|tral|itive)?", label)
+    return {"neg": -1, "neu": 0, "pos": 1}[named[2]] * (2 if named[1] else 1) if named else None

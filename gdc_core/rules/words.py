@@ -1,8 +1,11 @@
 """The `words` rule: whole words and phrases, in any letter case."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
+
+import regex
 
 from gdc_core.rules.matcher import Matcher
 from gdc_core.rules.rule import Feature, Passage, Reading
@@ -49,6 +52,12 @@ class Words(Feature):
 
     def to_dict(self) -> dict[str, Any]:
         return {"kind": "words", "words": list(self.words), "match": self.match, "forms": self.forms}
+
+
+def split_entries(given: str | Iterable[str]) -> tuple[str, ...]:
+    """The entries of a list, or of a pasted text, each once and with its white space tidied."""
+    entries = regex.split(r"[\r\n\t,;、，；]", given) if isinstance(given, str) else given
+    return tuple(dict.fromkeys(" ".join(entry.split()) for entry in entries if entry.strip()))
 
 
 def _merged(spans: list[tuple[int, int]]) -> tuple[tuple[int, int], ...]:

@@ -106,8 +106,10 @@ class Dealer:
         wishes = {}
         for cell, lack in missing.items():
             aim = self._aim(cell)
-            finishers = math.ceil(lack / self._pool.records[cell].success_rate) * (2 if aim.valence_goal else 1)
+            finishers = math.ceil(lack / self._pool.records[cell].success_rate)
             scouts = max(FEWEST_SCOUTS, SCOUTS_A_FINISHER * finishers)
+            # Spare rows cover for those that will miss, or give a choice.
+            finishers *= 2 if aim.is_chancy or self._pool.is_ranked else 1
             wishes[aim] = Order(scouts if aim.wants else finishers, finishers)
         scale = min(1, ROUND_ROWS / sum(wish.starters for wish in wishes.values()))
         return {
@@ -134,7 +136,7 @@ class Dealer:
                 pool.offer(row, self._writing[row] if row in self._writing else next(pool.ids), same_opening)
             yield
             # With one cell there are no masses to estimate, so spare rows need not finish.
-            if len(self._cells) == 1 and step.finished and self._is_settled():
+            if len(self._cells) == 1 and not pool.is_ranked and step.finished and self._is_settled():
                 return
 
     def _is_settled(self) -> bool:

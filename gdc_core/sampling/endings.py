@@ -1,6 +1,6 @@
 """Where a continuation ends. The decision depends only on the tokens so far, so `a` sums to 1."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import regex
 
@@ -12,6 +12,7 @@ UNIT_TOKENS = {"sentence": 56, "paragraph": 200}
 MAX_TOKENS = 900
 # Tokens that a sentence needs to close after a placed word.
 CLOSING_TOKENS = 16
+TOKENS_A_PLACED_WORD = 8
 
 CLOSERS = r"[\"'”’»)\]_*」』）]*+"
 FULL_STOP = rf"[.!?…。！？]++{CLOSERS}"
@@ -43,7 +44,7 @@ class Length:
     min_words: int | None = None
     max_words: int | None = None
     max_chars: int | None = None
-    # A shorter allowance of tokens for a sentence or paragraph.
+    # Another allowance of tokens for a sentence or paragraph.
     horizon: int | None = None
 
     def __post_init__(self) -> None:
@@ -73,6 +74,23 @@ class Length:
         """The number of tokens after which it is too late to begin a wanted word."""
         return self.max_tokens - (0 if self.is_fixed else CLOSING_TOKENS)
 
+    def with_room_for(self, words: int) -> "Length":
+        """Each word that has to be placed needs a few more to lead up to it."""
+        if isinstance(self.unit, int) or words <= 2:
+            return self
+        return replace(self, horizon=UNIT_TOKENS[self.unit] + TOKENS_A_PLACED_WORD * (words - 2))
+
+    def used(self, text: str) -> float:
+        """The part of the tightest limit on words or characters that `text` takes."""
+        by_words = len(text.split()) / self.max_words if self.max_words else 0
+        return max(by_words, len(text) / self.max_chars if self.max_chars else 0)
+
+    def may_end(self, text: str) -> bool:
+        return not self.min_words or len(text.split()) >= self.min_words
+
+    def fits(self, text: str) -> bool:
+        return self.may_end(text) and self.used(text) <= 1
+
     def ending(self, prompt: Prompt, text: str, tokens: int, at_end_token: bool) -> Ending | None:
         """None while `text` should go on."""
         found = None if self.is_fixed else self._unit_end(prompt, text)
@@ -80,12 +98,12 @@ class Length:
             whole = at_end_token or self.is_fixed or at_full_stop(text)
             found = Ending(text.rstrip("\ufffd") if self.is_fixed else text.rstrip(), whole)
         if found is None:
-            return Ending(text, False) if self._too_long(finished_words(text).rstrip()) else None
+            return Ending(text, False) if self.used(finished_words(text).rstrip()) > 1 else None
         text = found.text
         if not self.is_fixed and not prompt.by_lines:
             text = regex.sub(r"(?<=\S) *\n *(?=\S)", " ", text) if "\n" in text else text
-        fits = not self._too_long(text) and len(text.split()) >= (self.min_words or 0)
-        return Ending(prompt.closed(text), found.whole and fits)
+        text = prompt.closed(text)
+        return Ending(text, found.whole and self.fits(text))
 
     def _unit_end(self, prompt: Prompt, text: str) -> Ending | None:
         first_word = WORD.search(text)
@@ -100,12 +118,9 @@ class Length:
             for match in pattern.finditer(text, first_word.end())
         ]
         for end, cut_off in sorted(ends):
-            if len(text[:end].split()) >= (self.min_words or 0):
+            if self.may_end(text[:end]):
                 return Ending(text[:end], not cut_off)
         return None
-
-    def _too_long(self, text: str) -> bool:
-        return len(text) > (self.max_chars or len(text)) or len(text.split()) > (self.max_words or len(text))
 
 
 def at_full_stop(text: str) -> bool:

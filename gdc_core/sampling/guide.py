@@ -4,6 +4,7 @@ It makes unhelpful tokens unlikely and never impossible: " art" is banned, but "
 So q covers the target, and weighted samples converge on it exactly.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,10 +17,13 @@ from gdc_core.sampling.reference import Reference
 from gdc_core.sampling.row import Row
 
 UNLIKELY = 1e-3
+# A full stop grows likelier over the last part of a length limit, up to this many logits. More would cut phrases.
+CLOSING_PUSH = 4.0
+CLOSING_FROM = 0.6
 
 
 class Guide:
-    """Avoids words, nudges tone and keeps placed words whole. Subclasses decide how to place them."""
+    """Avoids words, applies nudges and keeps placed words whole. Subclasses decide how to place them."""
 
     def __init__(self, reference: Reference) -> None:
         self.reference = reference
@@ -45,9 +49,9 @@ class Guide:
             weights[spellings.underway(history)[0]] *= UNLIKELY
         if row.needs_boundary:
             weights *= self._carries_word_on
-        goal = row.aim.valence_goal
-        if row.aim.tone_factors is not None and not (goal and row.valence / goal >= 1):
-            weights *= row.aim.tone_factors
+        for nudge, total in zip(row.aim.nudges, row.nudged, strict=True):
+            if total < nudge.enough:
+                weights *= nudge.factors
         return weights
 
     def factors(self, pattern: str) -> Vector:
@@ -56,12 +60,13 @@ class Guide:
 
 
 class ProseGuide(Guide):
-    """Also steers round texts that a slate would throw away: empty ones, markup and stray line breaks."""
+    """Also steers round texts that a slate would throw away: empty or overlong ones, markup, stray breaks."""
 
     def __init__(self, reference: Reference) -> None:
         super().__init__(reference)
-        self._opening = self.factors(r"^$" if reference.length.is_fixed else r"^$|[#<>|=`]|---|\*\*")
+        self._opening = self.factors(r"^$" if reference.length.is_fixed else r"^$|[#<>|=`\xa0]|---|\*\*")
         self._mid_sentence = self.factors(r"^[^.!?…。！？:—]*\n")
+        self._full_stops = np.flatnonzero(reference.model.vocabulary.matching(r"^[.!?。！？][\"”’'」]*$"))
 
     def steer(self, row: Row, probabilities: Vector) -> Vector:
         weights = super().steer(row, probabilities)
@@ -70,4 +75,7 @@ class ProseGuide(Guide):
             weights *= self._opening
         elif not (reference.length.is_fixed or reference.prompt.by_lines or at_full_stop(row.text)):
             weights *= self._mid_sentence
+        used = reference.length.used(row.text)
+        if used > CLOSING_FROM and not row.pending and reference.length.may_end(row.text):
+            weights[self._full_stops] *= math.exp(CLOSING_PUSH * (min(used, 1) - CLOSING_FROM) / (1 - CLOSING_FROM))
         return weights

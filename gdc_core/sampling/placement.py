@@ -24,6 +24,9 @@ from gdc_models.tokens import Tokens
 
 # Slots of each scout whose spellings are scored in full: a first token says little about a phrase.
 PROBES = 4
+# Slots are drawn by their chance to this further power. A few scouts seldom hold a slot as good as those that
+# carry most of the target's mass, so the best of them deserve more than their weight.
+SHARPNESS = 1.0
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,11 @@ class HindsightGuide(ProseGuide):
         inner = dict(zip(paths, self.reference.next_probabilities(paths), strict=True)) if paths else {}
         finalists = []
         for shortlist in shortlists:
-            written = [(row, slot.log_appeal) for slot in shortlist if (row := self._write(slot, inner, rng))]
+            written = [
+                (row, slot.log_appeal + SHARPNESS * (row.log_a - slot.prefix.log_a))
+                for slot in shortlist
+                if (row := self._write(slot, inner, rng))
+            ]
             finalists += _keep(written, 1, rng)
         return [row for row, _ in _keep(finalists, count, rng)]
 
@@ -99,16 +106,18 @@ class HindsightGuide(ProseGuide):
         """How much more a slot deserves to be drawn than its weight says. Weights undo it afterwards."""
         row, length = slots.prefix, self.reference.length
         appeal = sum(self._log_rarity.get(want, 0.0) for want in row.pending if want is not slots.want)
-        if length.unit == "sentence" and at_full_stop(row.text):
-            appeal += 2 * math.log(UNLIKELY)  # The word would open the next sentence, which is cut off.
-        # Each word still to come needs room.
-        return appeal + (len(row.pending) - 1) * math.log(1 - len(row.tokens) / (length.max_tokens + 1))
+        appeal -= SHARPNESS * self._log_rarity.get(slots.want, 0.0)
+        if length.unit == "sentence" and at_full_stop(row.text) and length.may_end(row.text):
+            appeal += 4 * math.log(UNLIKELY)  # The word would open the next sentence, which is cut off.
+        # Each word still to come needs room, and under a limit so does the end of the sentence.
+        appeal += (len(row.pending) - 1) * math.log(1 - len(row.tokens) / (length.max_tokens + 1))
+        return appeal + len(row.pending) * math.log(max(1 - length.used(row.text), UNLIKELY))
 
     def _shortlist(self, steps: list[Slots], rng: np.random.Generator) -> list[Slot]:
         appeals = [self._log_appeal(slots) for slots in steps]
         with np.errstate(divide="ignore"):
             log_priorities = [
-                np.log(slots.chances * slots.starts.guesses) + slots.prefix.log_weight + appeal
+                (1 + SHARPNESS) * np.log(slots.chances * slots.starts.guesses) + slots.prefix.log_weight + appeal
                 for slots, appeal in zip(steps, appeals, strict=True)
             ]
         offsets = np.cumsum([0, *map(len, log_priorities)])

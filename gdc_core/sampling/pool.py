@@ -8,7 +8,8 @@ from itertools import count
 
 from gdc_core.rules.rule import Cell, Feature, Reading
 from gdc_core.rules.words import Words
-from gdc_core.sampling.prompt import Prompt
+from gdc_core.sampling.lead_in import LeadIn
+from gdc_core.sampling.reference import Reference
 from gdc_core.sampling.row import Row
 from gdc_core.sampling.variety import Variety
 from gdc_core.target.weights import log_sum
@@ -19,6 +20,8 @@ class Entry:
     id: int
     text: str
     readings: tuple[Reading, ...]
+    # How well it leads into the text after the cursor, and how clearly it is in its cell.
+    log_fit: float
 
 
 @dataclass
@@ -42,33 +45,44 @@ class Record:
 
 
 class Pool:
-    def __init__(self, prompt: Prompt, features: Sequence[Feature]) -> None:
-        self._prompt = prompt
+    def __init__(self, reference: Reference, features: Sequence[Feature]) -> None:
+        self._prompt = prompt = reference.prompt
+        self._lead_in = LeadIn.wanted_by(reference)
+        # Whether some candidates are better than others, so that spare ones are worth finishing.
+        self.is_ranked = self._lead_in is not None
         self._features = features
         self._variety = Variety(prompt.before)
         self.ids = count()
-        # Each list is in the order of its ids, which is the order of dealing.
+        # Each list is in the order of dealing: best fit first, then by id.
         self.entries: dict[Cell, list[Entry]] = defaultdict(list)
         self.records: dict[Cell, Record] = defaultdict(Record)
 
     def offer(self, row: Row, id: int, same_opening: int) -> None:
         """Reads a finished row, once, and keeps it if it is good."""
         assert row.aim is not None
-        passage = self._prompt.passage(row.text)
-        # A scout is a candidate only if it spelled its words in some way that the guide does not know.
-        if not row.whole or (row.pending and not all(words.read(passage).holds for words in row.aim.wanted_words)):
+        if row.pending and not all(words.read(self._prompt.passage(row.text)).holds for words in row.aim.wanted_words):
             return
-        readings = tuple(feature.read(passage) for feature in self._features)
+        log_fit = (
+            self._lead_in.fit(row, lambda text: self._variety.is_new(text, same_opening)) if self._lead_in else 0.0
+        )
+        if not row.whole or not all(feature.can_judge(row.text) for feature in self._features):
+            return
+        readings = tuple(feature.read(self._prompt.passage(row.text)) for feature in self._features)
         cell = tuple(reading.holds for reading in readings)
+        # A scout is a candidate only if it met its aim in some way that the guide does not know.
+        if row.pending and cell != row.aim.cell:
+            return
         record = self.records[row.aim.cell]
         if on_aim := cell == row.aim.cell:
             record.log_total_weight = log_sum([record.log_total_weight, row.log_weight])
         if not (self._variety.is_prose(row.text) and self._variety.admit(row.text, same_opening)):
             return
         record.admitted += on_aim
+        log_fit += sum(reading.log_confidence for reading in readings)
+        self.is_ranked |= log_fit != 0
         # A stray takes a later id, so that it displaces no card that is already showing.
-        self.entries[cell].append(Entry(id if on_aim else next(self.ids), row.text, readings))
-        self.entries[cell].sort(key=lambda entry: entry.id)
+        self.entries[cell].append(Entry(id if on_aim else next(self.ids), row.text, readings, log_fit))
+        self.entries[cell].sort(key=lambda entry: (-entry.log_fit, entry.id))
 
     def read_so_far(self, text: str) -> list[Reading]:
         """Only word rules can be read before a text is finished."""

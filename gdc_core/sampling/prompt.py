@@ -1,14 +1,19 @@
 """What the model reads, and how a continuation joins the draft."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import TYPE_CHECKING
 
 import regex
 
 from gdc_core.rules.rule import Passage
 from gdc_core.rules.script import LETTER
+from gdc_core.sampling.quotes import QuoteStyle
 from gdc_models.errors import GdcError
-from gdc_models.language_model import LanguageModel
 from gdc_models.tokens import Tokens, Vocabulary
+
+if TYPE_CHECKING:
+    from gdc_models.language_model import LanguageModel
 
 # The window's start moves in big steps, so that the cache stays valid while the writer types.
 WINDOW_CHARACTERS = 2800
@@ -17,6 +22,7 @@ MAX_CONTEXT_TOKENS = 1024
 MAX_NOTES_CHARACTERS = 2000
 _WRAPPED_LINE = regex.compile(r"(?m)^.{50,100}\n\p{Ll}")
 _INNER_BREAK = regex.compile(r"(?<=\S) *\n *(?=[^\s#])")
+_LEADING_SPACES = regex.compile(r"\A[ \xa0]+")
 _UNPUNCTUATED_LINE = regex.compile(r"[\p{L}\p{N},]$")
 
 
@@ -26,14 +32,18 @@ class Prompt:
     # The draft on either side of the cursor, as far as it matters.
     before: str = ""
     after: str = ""
-    # The writer has typed the space that the next token would begin with.
-    space_typed: bool = False
+    # The end of the draft that `tokens` leave out, and the pattern for a first token that writes it again.
+    retyped: str = ""
+    first_token: str | None = None
     # Verse and lists: a line is a unit even without a full stop.
     by_lines: bool = False
+    quotes: QuoteStyle = field(default_factory=QuoteStyle)
 
     def joined(self, text: str) -> str:
         """Decoded text as it would be inserted."""
-        return text.lstrip(" ") if not self.before or self.before[-1].isspace() else text
+        text = text.removeprefix(self.retyped)
+        text = text.lstrip(" ") if not self.before or self.before[-1].isspace() else _LEADING_SPACES.sub(" ", text)
+        return self.quotes.applied(text, self.before[-1:])
 
     def closed(self, text: str) -> str:
         """A finished continuation, kept apart from a word that follows the cursor."""
@@ -43,14 +53,14 @@ class Prompt:
         return Passage(text, self.before, self.after)
 
 
-def build_prompt(model: LanguageModel, text: str, room: int, after: str = "", notes: str = "") -> Prompt:
+def build_prompt(model: "LanguageModel", text: str, room: int, after: str = "", notes: str = "") -> Prompt:
     """`room` is the number of tokens that the continuation may take."""
     if len(notes) > MAX_NOTES_CHARACTERS:
         raise GdcError(f"The notes have {len(notes):,} characters; the limit is {MAX_NOTES_CHARACTERS:,}.")
     vocabulary = model.vocabulary
     before = window(text)
     prose = _well_formed(before).replace("\r\n", "\n").removeprefix("\ufeff")
-    if len(_WRAPPED_LINE.findall(prose)) >= 2:
+    if is_hard_wrapped(prose):
         prose = _INNER_BREAK.sub(" ", prose)
     # Tokens begin with their space, so a context that ends in one is almost never seen in training.
     stripped = prose.rstrip(" \t\u00a0")
@@ -67,13 +77,20 @@ def build_prompt(model: LanguageModel, text: str, room: int, after: str = "", no
         step = max(1, limit // 4)
         body = body[-(-(len(body) - limit) // step) * step :]
     lines = [line for line in map(str.strip, prose.split("\n")[:-1]) if line and not line.startswith("#")][-8:]
+    space_typed = stripped != prose and bool(stripped) and not stripped.endswith("\n")
     return Prompt(
         head + body,
         before,
-        after[:WINDOW_STEP],
-        space_typed=stripped != prose and bool(stripped) and not stripped.endswith("\n"),
+        _well_formed(after[:WINDOW_STEP]),
+        retyped=" " if space_typed else "",
+        first_token=r"^\s|^$" if space_typed else None,
         by_lines=len(lines) > 1 and 2 * sum(bool(_UNPUNCTUATED_LINE.search(line)) for line in lines) > len(lines),
+        quotes=QuoteStyle.of(before + after[:WINDOW_STEP]),
     )
+
+
+def is_hard_wrapped(text: str) -> bool:
+    return len(list(islice(_WRAPPED_LINE.finditer(text), 2))) == 2
 
 
 def window(text: str) -> str:

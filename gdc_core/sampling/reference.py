@@ -45,8 +45,8 @@ class Reference:
         tempered = logits if self.temperature == 1 else logits / self.temperature
         table: Vector = tempered.softmax(-1).cpu().numpy()
         for path, probabilities in zip(paths, table, strict=True):
-            if self.prompt.space_typed and not path:
-                probabilities *= self.model.vocabulary.matching(r"^\s|^$")
+            if self.prompt.first_token and not path:
+                probabilities *= self.model.vocabulary.matching(self.prompt.first_token)
             elif not self.min_p:
                 continue
             probabilities *= self._survivors(path, probabilities)
@@ -80,8 +80,9 @@ class Reference:
             if spelling := want.just_finished(self.history(row.tokens)):
                 row.pending = tuple(other for other in row.pending if other is not want)
                 row.needs_boundary |= spelling.needs_boundary
-        if row.aim and row.aim.valences is not None:
-            row.valence += float(row.aim.valences[token])
+        if row.aim:
+            totals = zip(row.aim.nudges, row.nudged, strict=True)
+            row.nudged = tuple(total + float(nudge.logits[token]) for nudge, total in totals)
 
     def _survivors(self, path: Tokens, probabilities: Vector) -> np.typing.NDArray[np.bool_]:
         survivors: np.typing.NDArray[np.bool_] = probabilities >= self.min_p * probabilities.max()

@@ -7,6 +7,7 @@ import numpy as np
 
 from gdc_core.sampling.aims import Vector
 from gdc_core.sampling.guide import Guide
+from gdc_core.sampling.reference import Reference
 from gdc_core.sampling.row import Row
 from gdc_models.decoder import Checkpoint, never_stop
 
@@ -29,6 +30,16 @@ def roll_out(guide: Guide, rows: Sequence[Row], checkpoint: Checkpoint = never_s
             reference.append(row, token, float(probabilities[token]))
             guide.wrote(row)
         yield [row for row in live if row.done]
+
+
+def free_samples(
+    reference: Reference, size: int, rng: np.random.Generator, checkpoint: Checkpoint = never_stop
+) -> list[Row]:
+    reference.model.decoder.read(reference.prompt.tokens, checkpoint)
+    rows = Row.start(None, rng, size)
+    for _ in roll_out(Guide(reference), rows, checkpoint):
+        pass
+    return rows
 
 
 def _draw(weights: Vector, rng: np.random.Generator) -> int:

@@ -21,7 +21,8 @@ class Row:
     pending: tuple[Spellings, ...] = ()
     # The last token finished a wanted word, which a further letter would spoil.
     needs_boundary: bool = False
-    valence: float = 0.0
+    # For each of the aim's nudges, the sum of its logits over the tokens so far.
+    nudged: tuple[float, ...] = ()
     log_a: float = 0.0
     log_q: float = 0.0
     done: bool = False
@@ -30,7 +31,8 @@ class Row:
 
     @classmethod
     def start(cls, aim: Aim | None, rng: np.random.Generator, count: int) -> list["Row"]:
-        return [cls(aim, own, pending=aim.wants if aim else ()) for own in rng.spawn(count)]
+        pending, nudged = (aim.wants, (0.0,) * len(aim.nudges)) if aim else ((), ())
+        return [cls(aim, own, pending=pending, nudged=nudged) for own in rng.spawn(count)]
 
     @property
     def log_weight(self) -> float:

@@ -1,7 +1,7 @@
 """What a request returns."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from gdc_core.rules.rule import Reading, Rule
@@ -46,6 +46,8 @@ class Slate:
     wanted: dict[str, int] = field(default_factory=dict)
     # What made it: the model, adapter, rules and seed.
     source: dict[str, Any] = field(default_factory=dict)
+    # What the writer should know, such as that the model does not suit the draft's language.
+    notices: list[str] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -55,4 +57,4 @@ class Slate:
         candidates = [
             Candidate(**each | {"spans": [Span(**span) for span in each["spans"]]}) for each in fields["candidates"]
         ]
-        return cls(candidates, fields["shortfall"], fields["wanted"], fields["source"])
+        return replace(cls(**fields), candidates=candidates)

@@ -14,7 +14,8 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from gdc_core.rules.forms import inflections
+from gdc_core.rules.inflections import inflections
+from gdc_core.rules.rule import Feature
 from gdc_core.rules.script import LETTER
 from gdc_core.rules.words import Words
 from gdc_models.tokens import Tokens, Vocabulary
@@ -124,6 +125,14 @@ def spell(vocabulary: Vocabulary, words: Words) -> Spellings:
             if 0 < len(tokens) <= limit and vocabulary.end_tokens.isdisjoint(tokens):
                 spellings.append(Spelling(tokens, needs_opener, needs_boundary))
     return Spellings(vocabulary, spellings)
+
+
+@lru_cache(maxsize=64)
+def spell_cues(vocabulary: Vocabulary, feature: Feature) -> Spellings | None:
+    cues = set(feature.cues(vocabulary.pieces))
+    single = [(token,) for token, piece in enumerate(vocabulary.pieces) if piece in cues]
+    longer = vocabulary.encode_after("a", sorted(cues.difference(vocabulary.pieces)))
+    return Spellings(vocabulary, [Spelling(each, False, False) for each in single + longer if each]) if cues else None
 
 
 def _surfaces(vocabulary: Vocabulary, entry: str, with_forms: bool) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Keeps loops, echoes of the draft and near-twins off a slate."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from gdc_core.rules.script import folded_words
 from gdc_core.sampling.endings import sentence_ends
@@ -8,6 +8,8 @@ from gdc_core.sampling.endings import sentence_ends
 OPENING_WORDS = 3
 LOOP_WORDS = 4
 ECHO_WORDS = 8
+# Two texts are twins if they share this much of the words that either uses.
+TWIN_OVERLAP = 0.75
 
 Phrase = tuple[str, ...]
 
@@ -22,6 +24,11 @@ def _sentences(text: str) -> list[Phrase]:
     return [piece for piece in pieces if piece]
 
 
+def _key_words(used: frozenset[str]) -> list[str]:
+    """Twins must share one of their first few words in any fixed order, and few other texts share a long one."""
+    return sorted(used, key=lambda word: (-len(word), word))[: int((1 - TWIN_OVERLAP) * len(used)) + 1]
+
+
 class Variety:
     """Judges continuations of one draft, remembering those that it has let through."""
 
@@ -30,7 +37,7 @@ class Variety:
         sentences = _sentences(before)
         # "Yes." may fairly come again, but not straight away.
         self._draft_sentences = {sentence for sentence in sentences if len(sentence) > 2} | set(sentences[-1:])
-        self._texts: set[Phrase] = set()
+        self._by_key_word: dict[str, list[frozenset[str]]] = defaultdict(list)
         self._openings: Counter[Phrase] = Counter()
 
     def is_prose(self, text: str) -> bool:
@@ -47,12 +54,22 @@ class Variety:
             and self._draft_runs.isdisjoint(_runs(words, ECHO_WORDS))
         )
 
-    def admit(self, text: str, same_opening: int) -> bool:
-        """Lets a new text through if fewer than `same_opening` others began as it does."""
+    def is_new(self, text: str, same_opening: int) -> bool:
+        """Whether it has no twin, and fewer than `same_opening` others began as it does."""
         words = folded_words(text)
-        if words in self._texts or self._openings[words[:OPENING_WORDS]] >= same_opening:
+        used = frozenset(words)
+        others = (other for key in _key_words(used) for other in self._by_key_word[key])
+        return self._openings[words[:OPENING_WORDS]] < same_opening and all(
+            len(used & other) < TWIN_OVERLAP * len(used | other) for other in others
+        )
+
+    def admit(self, text: str, same_opening: int) -> bool:
+        if not self.is_new(text, same_opening):
             return False
-        self._texts.add(words)
+        words = folded_words(text)
+        used = frozenset(words)
+        for key in _key_words(used):
+            self._by_key_word[key].append(used)
         self._openings[words[:OPENING_WORDS]] += 1
         return True
 

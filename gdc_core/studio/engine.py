@@ -5,18 +5,24 @@ import queue
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from concurrent.futures import Future
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import gdc_core
 from gdc_core.sampling.slate import Slate
+from gdc_models.decoder import Checkpoint
 from gdc_models.download_progress import Download
 from gdc_models.errors import GdcError, Stopped, first_line
 
 if TYPE_CHECKING:
     from gdc_core.studio.writer import Writer
+
+T = TypeVar("T")
+# Picks a run folder, or None, once the model is known.
+AdapterChoice = Callable[[str], Path | None]
 
 REMEMBERED_TABS = 64
 log = logging.getLogger(__name__)
@@ -70,7 +76,7 @@ class Engine:
     def load(self, model: str | None, on_loaded: Callable[[], None] = lambda: None) -> None:
         def task() -> None:
             try:
-                self._writer = gdc_core.Writer(model, on_download=self._note_download)
+                self._writer = gdc_core.Writer(model, on_download=self.note_download)
                 self.status = ModelStatus(self._writer.base.name, self._writer.base.network.device.type, False)
                 on_loaded()
             except Exception as error:
@@ -79,8 +85,8 @@ class Engine:
         self.status = replace(self.status, loading=True, error=None)
         self._tasks.put(task)
 
-    def ask(self, tab: str, text: str, adapter: Callable[[str], Path | None], **options: Any) -> None:
-        """Replaces the tab's earlier request. `adapter` picks a run folder once the model is known."""
+    def ask(self, tab: str, text: str, adapter: AdapterChoice, **options: Any) -> None:
+        """Replaces the tab's earlier request."""
         request = Request()
         with self._lock:
             if earlier := self._requests.pop(tab, None):
@@ -119,26 +125,42 @@ class Engine:
             if self.status.loading:
                 request.publish(done=True)
 
-    def read_ahead(self, text: str, adapter: Callable[[str], Path | None]) -> None:
+    def run(self, action: Callable[[], T]) -> "Future[T]":
+        """Takes a turn on the model's thread. Loading two networks at once, or sharing a tokenizer, is unsafe."""
+        future: Future[T] = Future()
+
+        def task() -> None:
+            try:
+                future.set_result(action())
+            except Exception as error:
+                future.set_exception(error if isinstance(error, Stopped) else GdcError(_message(error)))
+            self.status = replace(self.status, download=None)
+
+        self._tasks.put(task)
+        return future
+
+    def when_idle(self, action: Callable[["Writer", Checkpoint], T], adapter: AdapterChoice) -> "Future[T]":
+        """Work that gives way, by raising `Stopped`, as soon as anything else is asked of the model."""
+
         def checkpoint() -> None:
             if not self._tasks.empty():
                 raise Stopped
 
-        def task() -> None:
-            # The request that follows will report any error.
-            with suppress(Stopped, GdcError), self._priority():
-                self._ready(adapter).read_ahead(text, checkpoint=checkpoint)
+        def attempt() -> T:
+            checkpoint()
+            with self._priority():
+                return action(self._ready(adapter), checkpoint)
 
-        self._tasks.put(task)
+        return self.run(attempt)
 
-    def _ready(self, adapter: Callable[[str], Path | None]) -> "Writer":
+    def _ready(self, adapter: AdapterChoice) -> "Writer":
         if self._writer is None:
             raise GdcError(self.status.error or "No model is loaded.")
         if (folder := adapter(self._writer.base.name)) != self._writer.adapter:
             self._writer.use_adapter(folder)
         return self._writer
 
-    def _note_download(self, download: Download) -> None:
+    def note_download(self, download: Download) -> None:
         self.status = replace(self.status, download=download)
 
     def _serve(self) -> None:

@@ -1,17 +1,22 @@
 """Everything that the running app holds."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from gdc_core.rules.logic import possible_cells
 from gdc_core.rules.parsing import RuleSource, parse_rules
+from gdc_core.rules.rule import ModelFeature, Rule
+from gdc_core.rules.topic import built_in_topics, topic_words
+from gdc_core.studio.checking import Sentence, check_text
 from gdc_core.studio.database import Database
-from gdc_core.studio.engine import Engine
+from gdc_core.studio.engine import AdapterChoice, Engine
 from gdc_core.studio.jobs import TrainingJobs
+from gdc_core.studio.notices import Insight, insights
 from gdc_core.studio.runs import Runs
 from gdc_core.studio.shelf import Shelf
-from gdc_models.errors import GdcError
+from gdc_models.errors import GdcError, Stopped
 
 
 class Studio:
@@ -35,8 +40,29 @@ class Studio:
         possible_cells(parsed)  # Refuses a contradiction at once, even while the model is loading.
         self.engine.ask(tab, text, self._adapter_for(parsed), rules=parsed, **options)
 
-    def read_ahead(self, text: str, rules: RuleSource) -> None:
-        self.engine.read_ahead(text, self._adapter_for(rules))
+    def read_ahead(self, text: str, rules: RuleSource, notes: str) -> None:
+        # The request that follows will report any error.
+        self.engine.when_idle(lambda writer, stop: writer.read_ahead(text, notes, stop), self._adapter_for(rules))
+
+    def inspect(self, text: str, rules: RuleSource, length: str, notes: str) -> list[Insight] | None:
+        """None if the model is busy with something that matters more."""
+        parsed = parse_rules(rules)
+        if self.engine.status.loading:
+            return None
+        with suppress(Stopped):
+            return self.engine.when_idle(
+                lambda writer, stop: insights(writer, text, parsed, length, notes, stop), self._adapter_for(parsed)
+            ).result()
+        return None
+
+    def check(self, text: str, rules: Sequence[Rule]) -> list[Sentence]:
+        if not any(isinstance(rule.feature, ModelFeature) for rule in rules):
+            return check_text(text, rules)
+        return self.engine.run(lambda: check_text(text, rules, on_download=self.engine.note_download)).result()
+
+    def topic_words(self, topic: str) -> tuple[str, ...]:
+        listed = built_in_topics().get(topic.strip().lower())
+        return listed or self.engine.run(lambda: topic_words(topic, self.engine.note_download)).result()
 
     def train(self, text: str, rules: RuleSource, length: str | int, max_seconds: float) -> int:
         status = self.engine.status
@@ -44,6 +70,6 @@ class Studio:
             raise GdcError(status.error or "The model is still loading; train once it is ready.")
         return self.jobs.start(status.model, text, rules, length, max_seconds)
 
-    def _adapter_for(self, rules: RuleSource) -> Callable[[str], Path | None]:
+    def _adapter_for(self, rules: RuleSource) -> AdapterChoice:
         parsed, chosen = parse_rules(rules), self.runs.chosen()
         return lambda model: chosen.folder if chosen and chosen.serves(model, parsed) else None

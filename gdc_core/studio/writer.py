@@ -5,21 +5,25 @@ import secrets
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from gdc_core.rules.logic import possible_cells
 from gdc_core.rules.parsing import RuleSource, parse_rules
-from gdc_core.rules.rule import Rule
+from gdc_core.rules.rule import Feature, Rule, prepare_rules
 from gdc_core.rules.words import Words
+from gdc_core.sampling.aims import spared_spellings
 from gdc_core.sampling.dealer import Dealer
 from gdc_core.sampling.endings import Length
+from gdc_core.sampling.healing import healed
 from gdc_core.sampling.pool import Pool
 from gdc_core.sampling.prompt import build_prompt, window
 from gdc_core.sampling.reference import Reference
 from gdc_core.sampling.slate import Slate
-from gdc_core.sampling.spellings import spell
+from gdc_core.sampling.unaided import Unaided, unaided_rates, with_warning
+from gdc_core.studio.notices import notices
 from gdc_core.training.folder import check_adapter_suits, check_run_folder
 from gdc_core.training.record import Run
 from gdc_core.training.session import Budget, Session
@@ -35,6 +39,8 @@ PathLike = str | os.PathLike[str]
 MAX_CANDIDATES = 10_000
 METHODS = ("guided",)
 FRAME_SECONDS = 0.05
+TEMPERATURE = 0.9
+MIN_P = 0.03
 
 
 class Writer:
@@ -57,6 +63,9 @@ class Writer:
         self.adapter = None if folder is None else Path(folder).expanduser()
         self._pool: tuple[object, Pool] | None = None
         self._shown: set[int] = set()
+        self._rates: tuple[object, dict[Feature, float]] = (None, {})
+        # Remembered, so that a slider move after a half-typed word calls no model.
+        self._healed = lru_cache(maxsize=1)(healed)
 
     def read_ahead(self, text: str, notes: str = "", checkpoint: Checkpoint = never_stop) -> None:
         """Reads the draft now, so that the next request on it starts at once."""
@@ -74,8 +83,8 @@ class Writer:
         min_words: int | None = None,
         max_words: int | None = None,
         max_chars: int | None = None,
-        temperature: float = 0.9,
-        min_p: float = 0.03,
+        temperature: float = TEMPERATURE,
+        min_p: float = MIN_P,
         after: str = "",
         notes: str = "",
         max_seconds: float | None = None,
@@ -91,19 +100,17 @@ class Writer:
         """
         if not (isinstance(n, int) and 1 <= n <= MAX_CANDIDATES):
             raise GdcError(f"`n` is {n!r}; it must be a whole number from 1 to {MAX_CANDIDATES:,}.")
+        if max_seconds is not None and not (isinstance(max_seconds, int | float) and max_seconds >= 0):
+            raise GdcError(f"`max_seconds` is {max_seconds!r}; it must be a number, at least 0.")
         bounds = Length(length, min_words, max_words, max_chars)
         parsed = parse_rules(rules)
         cells = possible_cells(parsed)
-        self._prepare(parsed, text)
-        model = self._model
-        wanted = [rule.feature for rule in parsed if rule.share and isinstance(rule.feature, Words)]
-        spared = tuple(spell(model.vocabulary, words) for words in wanted)
-        prompt = build_prompt(model, text, bounds.max_tokens, after, notes)
-        reference = Reference(model, prompt, bounds, temperature, min_p, spared)
+        rng = np.random.default_rng(_checked_seed(seed))
+        reference = self._reference(text, parsed, bounds, temperature, min_p, after, notes)
         pool = self._pool_for(reference, parsed, seed is None, keep_shown)
-        dealer = Dealer(reference, parsed, cells, pool, n, np.random.default_rng(_checked_seed(seed)))
+        dealer = Dealer(reference, parsed, cells, pool, n, rng)
         source = {
-            "model": model.name,
+            "model": self.base.name,
             "adapter": self.adapter and self.adapter.name,
             "rules": [rule.to_dict() for rule in parsed],
             "seed": seed,
@@ -124,9 +131,31 @@ class Writer:
             reason = "before you stopped"
         steps.close()
         slate = replace(dealer.slate(), shortfall=dealer.shortfall(reason), source=source)
+        slate.notices.extend(notices(self.base, text, parsed))
         if seed is None:
             self._shown |= {candidate.id for candidate in slate.candidates}
         return slate
+
+    def unaided(
+        self,
+        text: str,
+        rules: RuleSource,
+        *,
+        length: str | int = "sentence",
+        notes: str = "",
+        checkpoint: Checkpoint = never_stop,
+    ) -> dict[str, Unaided]:
+        """By rule name, how often a continuation of `text` meets the rule with no steering."""
+        parsed = parse_rules(rules)
+        wanted = [replace(rule, share=1) for rule in parsed]
+        reference = self._reference(text, wanted, Length(length), TEMPERATURE, MIN_P, "", notes)
+        if self._rates[0] != (key := replace(reference, spared=())):
+            self._rates = (key, {})
+        rates = self._rates[1]
+        if new := [rule for rule in parsed if rule.feature not in rates]:
+            found = unaided_rates(reference, new, np.random.default_rng(0), checkpoint)
+            rates.update(zip((rule.feature for rule in new), found, strict=True))
+        return {rule.name: with_warning(rule, rates[rule.feature]) for rule in parsed}
 
     def train(
         self,
@@ -154,7 +183,7 @@ class Writer:
         if not parsed:
             raise GdcError("Training needs at least one rule.")
         cells, folder, seed = possible_cells(parsed), Path(out).expanduser(), _checked_seed(seed)
-        self._prepare(parsed, text)
+        self.prepare(text, parsed)
         check_run_folder(folder)
 
         def new_adapter() -> AdaptedModel:
@@ -170,19 +199,30 @@ class Writer:
         check_adapter_suits(path, self.base.name)
         return AdaptedModel.open(self.base, path)
 
-    def _prepare(self, rules: Sequence[Rule], text: str) -> None:
+    def prepare(self, text: str, rules: Sequence[Rule]) -> None:
+        """Loads the rules' own models now, and raises if one cannot judge this draft."""
         if not isinstance(text, str):
             raise GdcError(f"`text` must be the draft itself, a string, not {type(text).__name__}.")
-        for rule in rules:
-            rule.feature.prepare(window(text), self._on_download)
+        prepare_rules(rules, window(text), self._on_download)
+
+    def _reference(
+        self, text: str, rules: Sequence[Rule], length: Length, temperature: float, min_p: float, after: str, notes: str
+    ) -> Reference:
+        self.prepare(text, rules)
+        model = self._model
+        length = length.with_room_for(sum(len(each.feature.needs) for each in rules if isinstance(each.feature, Words)))
+        reference = Reference(
+            model, build_prompt(model, text, length.max_tokens, after, notes), length, temperature, min_p
+        )
+        return replace(reference, prompt=self._healed(reference), spared=spared_spellings(model.vocabulary, rules))
 
     def _pool_for(self, reference: Reference, rules: Sequence[Rule], is_kept: bool, keep_shown: bool) -> Pool:
         features = [rule.feature for rule in rules]
         if not is_kept:
-            return Pool(reference.prompt, features)
+            return Pool(reference, features)
         key = (replace(reference, spared=()), features)
         if self._pool is None or self._pool[0] != key:
-            self._pool, self._shown = (key, Pool(reference.prompt, features)), set()
+            self._pool, self._shown = (key, Pool(reference, features)), set()
         pool = self._pool[1]
         if not keep_shown:
             pool.retire(self._shown)

@@ -19,8 +19,6 @@ from gdc_models.decoder import Checkpoint, never_stop
 from gdc_models.language_model import LanguageModel
 from gdc_models.tokens import Tokens
 
-BLEND = 1.0
-
 
 @dataclass(frozen=True)
 class Sample:
@@ -103,7 +101,7 @@ def steadied(log_weights: Floats) -> Floats:
     if not hits.any():
         return np.ones(size)
     weights = normalised(log_weights)
-    blend = BLEND / math.sqrt(effective_size(weights))
+    blend = 1 / math.sqrt(effective_size(weights))
     clipped = np.minimum(weights, 1 / math.sqrt(size))
     steady: Floats = size * ((1 - blend) * clipped / clipped.sum() + blend * hits / hits.sum())
     return steady

@@ -6,22 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from gdc_core.rules.rule import Rule
-from gdc_core.sampling.guide import Guide
 from gdc_core.sampling.reference import Reference
-from gdc_core.sampling.rollout import roll_out
-from gdc_core.sampling.row import Row
+from gdc_core.sampling.rollout import free_samples
 from gdc_models.decoder import Checkpoint, never_stop
 from gdc_models.language_model import LanguageModel
-
-
-def free_samples(
-    reference: Reference, size: int, rng: np.random.Generator, checkpoint: Checkpoint = never_stop
-) -> list[Row]:
-    reference.model.decoder.read(reference.prompt.tokens, checkpoint)
-    rows = Row.start(None, rng, size)
-    for _ in roll_out(Guide(reference), rows, checkpoint):
-        pass
-    return rows
 
 
 def measure(
@@ -35,6 +23,6 @@ def measure(
     """Each rule's share of the policy's samples, and KL(pi‖a) in nats."""
     rows = free_samples(replace(reference, model=policy), size, rng, checkpoint)
     passages = [reference.prompt.passage(row.text) for row in rows]
-    shares = {rule.name: sum(rule.feature.read(passage).holds for passage in passages) / size for rule in rules}
+    shares = {rule.name: sum(reading.holds for reading in rule.feature.read_all(passages)) / size for rule in rules}
     log_a = reference.log_probabilities([row.tokens for row in rows], checkpoint)
     return shares, max(0.0, float(np.mean([row.log_q for row in rows] - log_a)))

@@ -1,7 +1,7 @@
 """Text to token ids and back, always in context: SentencePiece adds and drops spaces at a text's start."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ class Vocabulary:
         bos = tokenizer.bos_token_id
         self.start_token: int | None = tokenizer.eos_token_id if bos is None else bos
         self.expects_start_token = tokenizer("a")["input_ids"][0] == self.start_token
-        self._matching: dict[str, NDArray[np.bool_]] = {}
+        self.matching = lru_cache(maxsize=128)(self._matching)
 
     def encode(self, text: str) -> Tokens:
         return self._encode_all([text])[0]
@@ -42,12 +42,10 @@ class Vocabulary:
     def pieces(self) -> list[str]:
         return ["" if token in self.end_tokens else self.decode([token]) for token in range(self.size)]
 
-    def matching(self, pattern: str) -> NDArray[np.bool_]:
+    def _matching(self, pattern: str) -> NDArray[np.bool_]:
         """Which tokens' text contains `pattern`."""
-        if pattern not in self._matching:
-            search = regex.compile(pattern).search
-            self._matching[pattern] = np.array([search(piece) is not None for piece in self.pieces])
-        return self._matching[pattern]
+        search = regex.compile(pattern).search
+        return np.array([search(piece) is not None for piece in self.pieces])
 
     def _encode_all(self, texts: list[str]) -> list[Tokens]:
         # Splitting keeps a typed "<|endoftext|>" as text.

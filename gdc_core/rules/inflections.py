@@ -21,3 +21,14 @@ def inflections(word: str) -> frozenset[str]:
     if not lemmas and len(word) >= SHORTEST_GUESS and word.isascii() and word.isalpha():
         forms.add(word + ("es" if word.endswith(("s", "x", "z", "ch", "sh")) else "s"))
     return frozenset(forms)
+
+
+def is_in_dictionary(word: str) -> bool:
+    """Nouns, verbs, adjectives and adverbs, in lower case and in any form."""
+    return bool(lemminflect.getAllLemmas(word))
+
+
+def is_headword(word: str) -> bool:
+    """A noun, verb or adjective as a dictionary would list it."""
+    lemmas = lemminflect.getAllLemmas(word)
+    return any(word in lemmas.get(kind, ()) for kind in ("NOUN", "VERB", "ADJ"))
