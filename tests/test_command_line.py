@@ -50,6 +50,32 @@ def test_a_shortfall_exits_with_3_and_still_writes(run, tmp_path):
     assert len((tmp_path / "slate.jsonl").read_text().splitlines()) == 4
 
 
+def test_check_marks_each_sentence_and_needs_no_model(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("GDC_WRITER_MODEL", "./missing")
+    (tmp_path / "story.txt").write_text("It rained. Pass the\x1b salt.")
+    status, out, _ = run("check story.txt --rules rules.toml --json")
+    assert status == 0 and json.loads(out)["counts"] == {"salt": 1}
+    assert json.loads(out)["sentences"][1] == {
+        "text": "Pass the\x1b salt.",
+        "start": 11,
+        "met": {"salt": True},
+        "spans": [{"rule": "salt", "start": 10, "end": 14}],
+    }
+    assert run("check story.txt --rules rules.toml")[1].endswith("the  salt.\n   ✓ salt\nsalt: 1 of 2 sentences.\n")
+
+
+def test_topic_shows_the_lists(run):
+    assert "sea" in run("topic")[1] and "lighthouse" in run("topic sea")[1]
+
+
+def test_suggest_takes_limits_and_reports_unaided_rates(run):
+    slate = json.loads(
+        run("suggest draft.md --rules rules.toml --length 4 --max-chars 16 --seed 0 --unaided --json")[1]
+    )
+    assert 0 < max(len(each["text"]) for each in slate["candidates"]) <= 16
+    assert 0 < slate["unaided"]["salt"]["rate"] < 1
+
+
 def test_train_then_suggest_with_the_adapter(run):
     status, out, _ = run("train draft.md --rules rules.toml --out run --max-samples 120 --length 3")
     assert status == 0 and "120 samples" in out

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -27,6 +28,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except GdcError as error:
         print(f"gdc-writer: {error}", file=sys.stderr)
         return BAD_INPUT
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
     except KeyboardInterrupt:
         return INTERRUPTED
     return status
@@ -46,9 +50,15 @@ def _parser() -> argparse.ArgumentParser:
 
     suggest = commands.add_parser("suggest", help="continue a draft")
     train = commands.add_parser("train", help="teach the model your rules")
-    for command in (suggest, train):
+    check = commands.add_parser("check", help="show which sentences of a text meet which rules")
+    for command in (suggest, train, check):
         command.add_argument("draft", help="a .txt, .md or .docx file, or - for standard input")
-        command.add_argument("--rules", type=Path, required=command is train, metavar="FILE", help="a TOML rules file")
+        command.add_argument(
+            "--rules", type=Path, required=command is not suggest, metavar="FILE", help="a TOML rules file"
+        )
+    for command in (suggest, check):
+        command.add_argument("--json", action="store_true", help="print JSON and nothing else")
+    for command in (suggest, train):
         command.add_argument("--length", type=_length, default="sentence", help=LENGTH_HELP)
         command.add_argument("--seed", type=int, default=0 if command is train else None, metavar="N")
     for command in (serve, suggest, train):
@@ -56,7 +66,12 @@ def _parser() -> argparse.ArgumentParser:
 
     suggest.add_argument("-n", type=int, default=6, help="how many suggestions (default: 6)")
     suggest.add_argument("--adapter", type=Path, metavar="DIR", help="a run folder made by train")
-    suggest.add_argument("--json", action="store_true", help="print JSON and nothing else")
+    for limit in ("--min-words", "--max-words", "--max-chars"):
+        suggest.add_argument(limit, type=int, metavar="N")
+    suggest.add_argument("--after", default="", metavar="TEXT", help="the text that the suggestions should lead into")
+    suggest.add_argument("--notes", default="", metavar="TEXT", help="read by the model before the draft")
+    suggest.add_argument("--max-seconds", type=float, metavar="N", help="then show what there is")
+    suggest.add_argument("--unaided", action="store_true", help="also estimate how often each rule holds by itself")
     suggest.add_argument("--out", type=Path, metavar="FILE", help="also export to a .csv or .jsonl file")
 
     train.add_argument("--out", type=Path, required=True, metavar="DIR", help="the run folder to write")
@@ -64,6 +79,9 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("--max-samples", type=int, metavar="N")
     train.add_argument("--method", default="guided", metavar="M", help="default: guided")
     train.add_argument("--start-from", type=Path, metavar="DIR", help="go on from an earlier run folder")
+
+    topic = commands.add_parser("topic", help="show a topic's words, or the built-in topics")
+    topic.add_argument("topic", nargs="*", help="a built-in name, or a few words of your own")
 
     commands.add_parser("doctor", help="show the device, memory, models on disk and data folder")
     return parser

@@ -4,24 +4,28 @@ import json
 import os
 import sys
 from argparse import Namespace
-from itertools import groupby
+from collections.abc import Iterable
+from dataclasses import asdict
 from pathlib import Path
 
-import regex
 from tqdm import tqdm
 
 import gdc_core
 from gdc_core.rules.logic import possible_cells
 from gdc_core.rules.parsing import parse_rules
 from gdc_core.rules.rule import Rule
-from gdc_core.sampling.slate import Candidate
+from gdc_core.rules.topic import built_in_topics, topic_words
+from gdc_core.studio.checking import check_text
 from gdc_core.studio.drafts import MAX_DRAFT_BYTES, draft_from_bytes, open_draft
 from gdc_core.studio.export import exporter
 from gdc_core.studio.home import data_folder
+from gdc_core.studio.notices import rule_warnings
 from gdc_core.training.record import Run
+from gdc_ui.terminal import print_marked
 
 SHORTFALL = 3
 DEFAULT_SECONDS = 300
+SUGGEST_OPTIONS = ("length", "min_words", "max_words", "max_chars", "after", "notes", "max_seconds")
 
 
 def serve(options: Namespace) -> int:
@@ -36,18 +40,44 @@ def suggest(options: Namespace) -> int:
     if options.out:
         exporter(options.out.suffix)
     writer = gdc_core.Writer(options.model, options.adapter)
-    slate = writer.suggest(text, rules, options.n, options.seed, length=options.length)
+    settings = {name: getattr(options, name) for name in SUGGEST_OPTIONS}
+    slate = writer.suggest(text, rules, options.n, options.seed, **settings)
+    rates = writer.unaided(text, rules, length=options.length, notes=options.notes) if options.unaided else {}
     if options.json:
-        print(json.dumps(slate.to_dict(), ensure_ascii=False))
+        unaided = {"unaided": {name: asdict(rate) for name, rate in rates.items()}} if rates else {}
+        print(json.dumps(slate.to_dict() | unaided, ensure_ascii=False))
     else:
-        for number, candidate in enumerate(slate.candidates, 1):
-            marks = "  ".join(f"{'✓' if met else '✗'} {name}" for name, met in candidate.met.items())
-            print(f"{number}. {_highlighted(candidate)}" + (f"\n   {marks}" if marks else ""))
+        print_marked(slate.candidates)
+        for name, rate in rates.items():
+            print(f"{name}, unaided: {rate}. {rate.warning or ''}".strip())
+    _warn(slate.notices)
     if options.out:
         gdc_core.export_slate(slate, options.out)
     if slate.shortfall:
-        print(f"gdc-writer: {slate.shortfall}", file=sys.stderr)
+        _warn([slate.shortfall])
     return SHORTFALL if slate.shortfall else 0
+
+
+def check(options: Namespace) -> int:
+    # Shares do not matter here, so neither does a contradiction between them.
+    rules = parse_rules(options.rules)
+    sentences = check_text(_draft(options.draft), rules)
+    counts = {rule.name: sum(bool(sentence.met[rule.name]) for sentence in sentences) for rule in rules}
+    if options.json:
+        print(json.dumps({"sentences": sentences, "counts": counts}, ensure_ascii=False, default=vars))
+    else:
+        print_marked(sentences)
+        for rule in rules:
+            advice = rule.feature.advice()
+            note = f" {advice.text}" if advice and not advice.is_warning else ""
+            print(f"{rule.name}: {counts[rule.name]:,} of {len(sentences):,} sentences.{note}")
+    _warn(rule_warnings(rules))
+    return 0
+
+
+def topic(options: Namespace) -> int:
+    print(", ".join(topic_words(" ".join(options.topic)) if options.topic else built_in_topics()))
+    return 0
 
 
 def train(options: Namespace) -> int:
@@ -100,21 +130,20 @@ def doctor(options: Namespace) -> int:
 def _inputs(options: Namespace) -> tuple[str, tuple[Rule, ...]]:
     rules = parse_rules(options.rules)
     possible_cells(rules)
-    if options.draft == "-":
-        return draft_from_bytes(sys.stdin.buffer.read(MAX_DRAFT_BYTES + 1), "on standard input"), rules
-    return open_draft(Path(options.draft)), rules
+    return _draft(options.draft), rules
+
+
+def _draft(name: str) -> str:
+    if name == "-":
+        return draft_from_bytes(sys.stdin.buffer.read(MAX_DRAFT_BYTES + 1), "on standard input")
+    return open_draft(Path(name))
+
+
+def _warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        print(f"gdc-writer: {message}", file=sys.stderr)
 
 
 def _own_shares(run: Run) -> str:
     shares = run.measurements[-1].shares if run.measurements else {}
     return ", ".join(f"{name} {share:.0%}" for name, share in shares.items())
-
-
-def _highlighted(candidate: Candidate) -> str:
-    # A model's control characters must not reach the terminal.
-    text: str = regex.sub(r"\p{Cc}", " ", candidate.text)
-    if sys.stdout.isatty():
-        runs = groupby(enumerate(text), lambda at: any(span.start <= at[0] < span.end for span in candidate.spans))
-        pieces = ((marked, "".join(character for _, character in run)) for marked, run in runs)
-        text = "".join(f"\x1b[1;4m{piece}\x1b[0m" if marked else piece for marked, piece in pieces)
-    return text.strip()

@@ -17,7 +17,7 @@ def build(studio: Studio) -> gr.Blocks:
     with page, gr.Column(elem_id="desk"):
         panel("model", model.functions(studio))
         with gr.Column(elem_id="controls"):
-            panel("rules", rules.functions())
+            panel("rules", rules.functions(studio))
             panel("training", training.functions(studio))
         panel("editor", editor.functions(studio))
         panel("cards", cards.functions(studio))

@@ -16,9 +16,8 @@ MAX_SECONDS = {"sentence": 45, "paragraph": 120}
 
 
 def functions(studio: Studio) -> list[Function]:
-    def ask(tab: str, text: str, after: str, rules: list[Any], n: int, length: str, keep_shown: bool) -> None:
-        limit = MAX_SECONDS.get(length)
-        studio.ask(tab, text, rules, n=n, after=after, length=length, keep_shown=keep_shown, max_seconds=limit)
+    def ask(tab: str, text: str, rules: list[Any], length: str, limits: dict[str, int], **options: Any) -> None:
+        studio.ask(tab, text, rules, length=length, max_seconds=MAX_SECONDS.get(length), **limits, **options)
 
     def next_frame(tab: str, seen: int) -> dict[str, Any]:
         return asdict(studio.engine.frame(tab, seen, WAIT_SECONDS))
@@ -26,8 +25,8 @@ def functions(studio: Studio) -> list[Function]:
     def stop_asking(tab: str) -> None:
         studio.engine.stop(tab)
 
-    def read_ahead(text: str, rules: list[Any]) -> None:
-        studio.read_ahead(text, rules)
+    def read_ahead(text: str, rules: list[Any], notes: str) -> None:
+        studio.read_ahead(text, rules, notes)
 
     def export_slate(slate: dict[str, Any], suffix: str) -> str:
         return b64encode(exporter(suffix)(Slate.from_dict(slate))).decode()

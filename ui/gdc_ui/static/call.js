@@ -30,3 +30,22 @@ export function debounce(action, milliseconds) {
     timer = setTimeout(action, milliseconds);
   };
 }
+
+/** Calls that come while `action` is under way become one more run after it. */
+export function oneAtATime(action) {
+  let wanted = false;
+  let running = false;
+  return async () => {
+    wanted = true;
+    if (running) return;
+    running = true;
+    try {
+      while (wanted) {
+        wanted = false;
+        await action();
+      }
+    } finally {
+      running = false;
+    }
+  };
+}

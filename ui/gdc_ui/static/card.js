@@ -7,8 +7,11 @@ export function chip(rule, text, className = "") {
     make("span", { className: "badge" }, String(rule.number)), make("span", { className: "name" }, rule.name), text);
 }
 
+export const numbered = (rules, colours) =>
+  rules.map(({ name, share }, index) => ({ name, share, number: index + 1, colour: colours[index] ?? index }));
+
 /** Spans count code points, as `[...text]` does. They may overlap. */
-function highlighted({ text, spans }, rules) {
+export function highlighted({ text, spans }, rules) {
   const characters = [...text];
   const edges = [...new Set([0, characters.length, ...spans.flatMap(({ start, end }) => [start, end])])];
   edges.sort((a, b) => a - b);
@@ -50,8 +53,9 @@ export class Card {
   }
 }
 
-function verdict(rule, met) {
-  if (rule.share === 0 && !met) return chip(rule, "✓ avoided", "met");
+export function verdict(rule, met) {
+  if (met === null) return chip(rule, "? cannot judge this language", "missed");
+  if (rule.share === 0) return met ? chip(rule, "✗ found", "missed") : chip(rule, "✓ avoided", "met");
   return met ? chip(rule, "✓ met", "met") : chip(rule, "✗ missed", "missed");
 }
 

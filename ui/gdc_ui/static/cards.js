@@ -1,13 +1,17 @@
 import { call, debounce, sleep } from "./call.js";
-import { Card, chip, seat } from "./card.js";
-import { aroundCursor, currentRules, desk, emit, filledRows, lengthChoice, on, setView } from "./desk.js";
+import { Card, chip, numbered, seat } from "./card.js";
+import { aroundCursor, currentRules, desk, emit, filledRows, lengthChoice, notes, on, setView } from "./desk.js";
 import { download, partsOf, reporting, setText } from "./dom.js";
 import { insert } from "./prose.js";
 
 // Every round trip takes processor time from the model.
 const FRAME_PAUSE = 70;
 const READ_AHEAD_PAUSE = 800;
+const LIMITS = ["min_words", "max_words", "max_chars"];
 const HINT = "Put the cursor where the text should go on, and press Suggest or Ctrl+Enter.";
+
+const limits = () => Object.fromEntries(LIMITS.filter((name) => desk.draft.view[name])
+  .map((name) => [name, Number(desk.draft.view[name])]));
 
 function lead() {
   const { doc, selection } = desk.editor.state;
@@ -39,10 +43,13 @@ export function mount(element, server) {
     parts.list.replaceChildren(...cards.map((card) => card.element));
   }
 
+  function markOptions() {
+    setText(parts.inForce, Object.keys(limits()).length || notes().trim() ? " · in use" : "");
+  }
+
   function draw() {
     const slate = shown?.slate;
-    const rules = (slate?.source.rules ?? []).map(({ name, share }, index) =>
-      ({ name, share, number: index + 1, colour: shown.colours[index] }));
+    const rules = slate ? numbered(slate.source.rules, shown.colours) : [];
     const seated = seat(cards, slate?.candidates ?? []);
     cards.forEach((card, index) => card.show(seated[index], rules, busy));
     if (slate) slate.candidates = seated.filter(Boolean);
@@ -51,6 +58,7 @@ export function mount(element, server) {
       const wanted = slate.wanted[rule.name];
       return chip(rule, `${delivered} of ${shown.n}` + (delivered === wanted ? "" : `, ${wanted} wanted`));
     }));
+    setText(parts.notices, slate?.notices?.join("\n") ?? "");
     parts.stop.hidden = !busy;
     parts.exports.hidden = busy || !slate?.candidates.length;
     parts.list.ariaBusy = busy;
@@ -73,7 +81,8 @@ export function mount(element, server) {
     const asked = { colours: filledRows().map((row) => row.colour), lead: lead(), rules: JSON.stringify(rules), n };
     asking = asked.rules;
     busy = true;
-    await call(server.ask, { tab: desk.tab, ...aroundCursor(), rules, n, length: lengthChoice(), keep_shown: keepShown });
+    const options = { n, length: lengthChoice(), notes: notes(), keep_shown: keepShown, limits: limits() };
+    await call(server.ask, { tab: desk.tab, ...aroundCursor(), rules, ...options });
     if (mine !== turn) return;
     setText(parts.problem, "");
     if (!keepShown || cards.length !== n) layOut(n);
@@ -98,10 +107,12 @@ export function mount(element, server) {
     if (shown) shown.slate.candidates = shown.slate.candidates.filter(({ done }) => done);
     draw();
     if (shown) setView("shown", shown);
+    emit("dealt");
   }
 
   const readAhead = debounce(() => {
-    if (!busy && desk.draft) call(server.read_ahead, { text: aroundCursor().text, rules: currentRules() }).catch(() => {});
+    if (busy || !desk.draft) return;
+    call(server.read_ahead, { text: aroundCursor().text, rules: currentRules(), notes: notes() }).catch(() => {});
   }, READ_AHEAD_PAUSE);
 
   const stop = () => busy && call(server.stop_asking, { tab: desk.tab }).catch(() => {});
@@ -109,6 +120,12 @@ export function mount(element, server) {
   parts.stop.onclick = stop;
   parts.count.onchange = () => setView("count", parts.count.value);
   parts.length.onchange = () => setView("length", parts.length.value);
+  for (const name of [...LIMITS, "notes"]) {
+    parts[name].oninput = () => {
+      setView(name, parts[name].value.toWellFormed());
+      markOptions();
+    };
+  }
   for (const button of parts.exports.querySelectorAll("button")) {
     const { suffix } = button.dataset;
     button.onclick = () => reporting(parts.problem, async () => {
@@ -140,6 +157,8 @@ export function mount(element, server) {
     shown = desk.draft.view.shown ?? null;
     parts.count.value = desk.draft.view.count ?? "6";
     parts.length.value = lengthChoice();
+    for (const name of [...LIMITS, "notes"]) parts[name].value = desk.draft.view[name] ?? "";
+    markOptions();
     setText(parts.problem, "");
     layOut(shown?.n ?? 0);
     draw();

@@ -1,6 +1,6 @@
 // Draws a run's report.
 
-import { chip } from "./card.js";
+import { chip, numbered } from "./card.js";
 import { chart } from "./chart.js";
 import { colourClass, percent, setText } from "./dom.js";
 
@@ -8,7 +8,7 @@ export function drawCurves(parts, run, report, colours) {
   const { steps, measurements } = report.curves;
   const [last, step] = [measurements.at(-1), steps.at(-1)];
   const seconds = Math.max(run.max_seconds, report.seconds);
-  const rules = run.targets.map((rule, index) => ({ ...rule, number: index + 1, colour: colours[index] ?? index }));
+  const rules = numbered(run.targets, colours);
 
   const series = rules.map(({ name, share, colour }) => ({
     className: colourClass(colour), target: share, points: measurements.map((m) => [m.seconds, m.shares[name]]),

@@ -11,7 +11,7 @@ export const desk = {
   checkRules: async () => true,
 };
 
-/** Events: opened, typed, moved, rules, rules-settled, view, ask, stop, accept, model. */
+/** Events: opened, typed, moved, rules, rules-settled, view, ask, stop, dealt, accept, model. */
 export function on(event, listener) {
   (listeners[event] ??= []).push(listener);
   // Panels load in any order.
@@ -27,7 +27,13 @@ export function setView(name, value) {
   emit("view", name);
 }
 
-export const isFilled = (row) => row.kind !== "words" || /[^\s,;、，；]/.test(row.words);
+/** A rule that is still blank is left out, and is no mistake. */
+function isFilled(row) {
+  if ("words" in row) return /[^\s,;、，；]/.test(row.words);
+  if (row.kind === "examples") return Boolean((row.like + row.unlike).trim());
+  if (row.kind === "classifier") return Boolean(row.model.trim() && row.label.trim());
+  return row.pattern !== "";
+}
 
 export const filledRows = () => desk.draft.rules.filter(isFilled);
 
@@ -35,6 +41,8 @@ export const filledRows = () => desk.draft.rules.filter(isFilled);
 export const currentRules = () => filledRows().map(({ colour, ...rule }) => rule);
 
 export const lengthChoice = () => desk.draft.view.length ?? "sentence";
+
+export const notes = () => desk.draft.view.notes ?? "";
 
 /** Text, not offsets: JavaScript and Python count characters differently. */
 export function aroundCursor() {

@@ -1,26 +1,26 @@
-import { call, debounce } from "./call.js";
-import { currentRules, desk, emit, filledRows, on } from "./desk.js";
-import { colourClass, partsOf, percent, reporting, setText } from "./dom.js";
+import { call, debounce, oneAtATime } from "./call.js";
+import { aroundCursor, currentRules, desk, emit, filledRows, lengthChoice, notes, on } from "./desk.js";
+import { make, partsOf, reporting } from "./dom.js";
+import { NEW_RULES, RuleRow } from "./rule-row.js";
+import { startTrial } from "./trial.js";
 
-const shareText = (share) => `${{ 0: "Never", 1: "Always" }[share] ?? percent(share)} · μ ${share.toFixed(2)}`;
+const INSIGHT_PAUSE = 1200;
 
 export function mount(element, server) {
   const template = element.querySelector("[data-part=template] li");
   template.remove();
   const parts = partsOf(element);
-  const rowParts = new Map();
+  const views = new Map();
+  const widenings = new Set();
 
   async function check() {
+    await Promise.all(widenings);
     const rows = filledRows();
-    parts.empty.hidden = rowParts.size > 0;
-    for (const [row, own] of rowParts) setText(own.number, String(rows.indexOf(row) + 1 || ""));
-    await reporting(parts.problem, async () => {
-      const counts = await call(server.check_rules, { rules: currentRules() });
-      for (const [row, own] of rowParts) {
-        const count = counts[rows.indexOf(row)];
-        setText(own.count, count > 1 ? `${count.toLocaleString("en")} entries` : "");
-      }
-    });
+    parts.empty.hidden = views.size > 0;
+    parts.trial.hidden = !rows.length;
+    let counts = [];
+    await reporting(parts.problem, async () => (counts = await call(server.check_rules, { rules: currentRules() })));
+    for (const [row, view] of views) view.showPlace(rows.indexOf(row) + 1, counts[rows.indexOf(row)]);
     return !parts.problem.textContent;
   }
 
@@ -31,60 +31,84 @@ export function mount(element, server) {
     if (await check()) emit("rules-settled");
   }, 250);
 
-  function show(row) {
-    const item = template.cloneNode(true);
-    const own = partsOf(item);
-    item.classList.add(colourClass(row.colour));
-    const unused = row.kind === "words" ? [own.tone] : [own.match, own.words, own.wordOptions];
-    for (const part of unused) part.remove();
-    for (const field of ["words", "match", "tone"]) own[field].value = row[field] ?? "";
-    own.forms.checked = row.forms;
-    own.share.value = 100 * row.share;
-    setText(own.shareText, shareText(row.share));
+  const inspectSoon = debounce(oneAtATime(async () => {
+    const [rows, rules] = [filledRows(), currentRules()];
+    if (!rows.length) return;
+    const asked = { text: aroundCursor().text, rules, length: lengthChoice(), notes: notes() };
+    // A rule that cannot be met is reported by `check`.
+    const insights = await call(server.inspect_rules, asked).catch(() => []);
+    // The model had something more urgent to do.
+    if (insights === null) return inspectSoon();
+    if (JSON.stringify(rules) !== JSON.stringify(currentRules())) return;
+    rows.forEach((row, index) => views.get(row)?.showInsight(insights[index]));
+  }), INSIGHT_PAUSE);
 
-    item.oninput = () => {
-      const { words, match, forms, tone, share } = own;
-      const fields = row.kind === "words"
-        ? { words: words.value.toWellFormed(), match: match.value, forms: forms.checked }
-        : { tone: tone.value };
-      Object.assign(row, fields, { share: share.value / 100 });
-      setText(own.shareText, shareText(row.share));
+  async function widen(row, view) {
+    const { topic, words } = row;
+    if (!topic.trim()) return;
+    view.showInsight({ notes: ["Finding its words…"], warnings: [] });
+    try {
+      const found = await call(server.widen_topic, { topic });
+      view.showInsight(null);
+      if (row.topic === topic && row.words === words) view.type("words", found.join(", "));
+    } catch (error) {
+      view.showInsight({ notes: [], warnings: [error.message] });
+    }
+  }
+
+  function show(row) {
+    const view = new RuleRow(template, row, () => {
       emit("rules");
       checkSoon();
+    });
+    view.element.onchange = ({ target }) => {
+      if (target.name === "topic") {
+        const widening = widen(row, view).finally(() => widenings.delete(widening));
+        widenings.add(widening);
+      }
+      settle();
     };
-    item.onchange = settle;
-    own.remove.onclick = () => {
+    view.parts.remove.onclick = () => {
       desk.draft.rules = desk.draft.rules.filter((other) => other !== row);
-      rowParts.delete(row);
-      item.remove();
+      views.delete(row);
+      view.element.remove();
       emit("rules");
       settle();
     };
-    rowParts.set(row, own);
-    parts.rows.append(item);
-    return own;
+    views.set(row, view);
+    parts.rows.append(view.element);
+    return view;
   }
 
-  function add(fields) {
+  function add(name) {
     const taken = desk.draft.rules.map((row) => row.colour);
-    const row = { ...fields, colour: [...taken.keys(), taken.length].find((colour) => !taken.includes(colour)) };
+    const row = { ...NEW_RULES[name], colour: [...taken.keys(), taken.length].find((colour) => !taken.includes(colour)) };
     desk.draft.rules.push(row);
-    show(row)[row.kind].focus();
+    show(row).focus();
     emit("rules");
-    row.kind === "words" ? check() : settle();
+    settle();
   }
 
-  const words = { kind: "words", words: "", match: "any", forms: true };
-  parts.addWords.onclick = () => add({ ...words, share: 0.5 });
-  parts.addBan.onclick = () => add({ ...words, share: 0 });
-  parts.addTone.onclick = () => add({ kind: "tone", tone: "positive", share: 1 });
+  for (const button of element.querySelectorAll("[data-add]")) button.onclick = () => add(button.dataset.add);
+  parts.more.onchange = () => {
+    add(parts.more.value);
+    parts.more.value = "";
+  };
   element.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.isComposing) emit("ask");
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.isComposing) return;
+    // Leaving the field commits it, so a topic that was just typed gets its words first.
+    desk.editor.focus();
+    emit("ask");
   });
+  call(server.topic_names).then((names) => parts.topics.append(...names.map((value) => make("option", { value }))));
+  startTrial(parts, server);
+  on("rules-settled", inspectSoon);
+  on("dealt", inspectSoon);
   on("opened", () => {
-    rowParts.clear();
+    views.clear();
     parts.rows.replaceChildren();
     desk.draft.rules.forEach(show);
     check();
+    inspectSoon();
   });
 }
