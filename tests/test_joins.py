@@ -19,10 +19,12 @@ def texts(slate):
         ("“Go,” he said.", " \"It's 'late'—\" she began.", " “It’s ‘late’—” she began."),
         ("It wasn’t. “Go", ' on," he said.', " on,” he said."),
         ('"Go," he said.', " “It’s late.”", ' "It\'s late."'),
+        ("He left.\n\n", "\n\n Night fell.", "Night fell."),
+        ("He left.", "\n\n\n\nNight fell.", "\n\nNight fell."),
         ("He left.", " \xa0 “It's late.”", " “It's late.”"),
     ],
 )
-def test_candidates_use_the_drafts_quotes_and_one_space(saying, draft, said, shown):
+def test_candidates_use_the_drafts_quotes_and_spacing(saying, draft, said, shown):
     assert texts(saying(said).suggest(draft, n=1)) == [shown]
 
 

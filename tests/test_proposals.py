@@ -6,10 +6,9 @@ import pytest
 from enumeration import Exact, reference_for, total_variation, words
 from gdc_core.rules.logic import possible_cells
 from gdc_core.rules.parsing import parse_rules
-from gdc_core.sampling.aims import Aim
+from gdc_core.sampling.aims import Aim, Spared
 from gdc_core.sampling.endings import Length
 from gdc_core.sampling.rounds import Order, write_round
-from gdc_core.sampling.spellings import spell
 from gdc_core.studio.writer import MIN_P, TEMPERATURE
 from gdc_core.target.moments import fit_target
 from gdc_core.training.batches import BatchSampler
@@ -73,7 +72,7 @@ def test_a_very_rare_word_gets_a_warning_unless_it_is_banned(real_writer):
 
 def test_the_tail_cut_spares_wanted_words(tiny):
     rules = [words("lighthouse")]
-    spared = (spell(tiny.vocabulary, Exact(reference_for(tiny), rules).rules[0].feature),)
+    spared = Spared.by(tiny.vocabulary, parse_rules(rules))
     exact = Exact(reference_for(tiny, "a", min_p=0.9, spared=spared), rules)
     estimate = hindsight_estimate(exact, 100, Order(24, 12))
     assert total_variation(estimate / estimate.sum(), exact.p) < 0.05

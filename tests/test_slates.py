@@ -123,9 +123,17 @@ def test_an_english_model_says_that_it_does_not_suit_japanese(real_writer):
 
 
 def test_a_rule_that_cannot_be_met_is_named_and_nothing_pads_the_slate(saying):
-    slate = saying(*LINES).suggest("It began.", [rule("pattern", r"\d", share=0.5, name="digits")], n=4, seed=0)
-    assert len(slate.candidates) == 2 and count(slate, "digits") == 0
-    assert "meet “digits”" in slate.shortfall
+    rules = [rule("function", str.isupper, share=0.5), words("moon", share=0)]
+    slate = saying(*LINES).suggest("It began.", rules, n=4, seed=0)
+    assert len(slate.candidates) == 2 and count(slate, "isupper") == 0
+    assert "meet “isupper”" in slate.shortfall and "moon" not in slate.shortfall
+
+
+def test_a_banned_pattern_is_in_no_frame(saying, frames):
+    ban = rule("pattern", r"\w+ly\b", share=0)
+    slate = saying(" She slowly sat down.", " He ran.").suggest("It began.", [ban], n=2, seed=0, on_frame=frames.append)
+    shown = {text for frame in frames for text in texts(frame)}
+    assert texts(slate) == {" He ran."} and " She " in shown and not any("slowly" in text for text in shown)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from gdc_core.rules.language import may_be_english
@@ -113,7 +113,8 @@ class EnglishOnly:
 class Function(Feature):
     """A Python caller's own test of a continuation."""
 
-    function: Callable[[str], object]
+    # A callable object need not be hashable.
+    function: Callable[[str], object] = field(hash=False)
 
     @property
     def label(self) -> str:

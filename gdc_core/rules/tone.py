@@ -27,12 +27,15 @@ LEVELS = {
     "positive": {1, 2},
     "very_positive": {2},
 }
-# For each strength: the least lexicon score (0 to 1), and the least probability from the classifier.
-THRESHOLDS = {2: (0.7, 0.99), 1: (0.35, 0.9)}
-# What makes a tone "very", for a classifier with only three labels.
+# For each strength, the least lexicon score, from 0 to 1.
+LEAST_SCORES = {1: 0.35, 2: 0.7}
+# For each level, the least probability from the default classifier. It is overconfident, most of all in praise:
+# at 0.9, another judge rejects a quarter of what it calls positive.
+LEAST_PROBABILITIES = {-2: 0.99, -1: 0.98, 1: 0.998, 2: 0.999}
+# What counts as sure, for other classifiers.
 EMPHATIC = 0.9
-# Logits added for each point of a word's valence. Stronger nudges make the model loop.
-NUDGE = 0.7
+# For each strength: logits added for each point of a word's valence. Stronger nudges make the model gush.
+NUDGES = {2: 1.3, 1: 1.0, 0: 0.7}
 # The summed valence, for each level of tone, after which a text needs no more nudging.
 VALENCE_A_LEVEL = 2.5
 
@@ -83,12 +86,12 @@ class Tone(ModelFeature):
 
     def nudge(self, pieces: Sequence[str], holds: bool) -> Nudge | None:
         valences = [valence(piece[1:]) if piece[:1] == " " and piece[1:].isalpha() else 0 for piece in pieces]
+        push = NUDGES[abs(self._level)]
         if not self._level:
-            strength = -NUDGE if holds else NUDGE / 2
-            return Nudge([strength * abs(value) for value in valences], enough=NUDGE)
-        logits = [NUDGE * self._sign * value for value in valences]
+            return Nudge([(-push if holds else push / 2) * abs(value) for value in valences], enough=push)
+        logits = [push * self._sign * value for value in valences]
         if holds:
-            return Nudge(logits, enough=NUDGE * VALENCE_A_LEVEL * abs(self._level))
+            return Nudge(logits, enough=push * VALENCE_A_LEVEL * abs(self._level))
         return Nudge([min(0, -logit) for logit in logits]) if abs(self._level) == 1 else None
 
     def to_dict(self) -> dict[str, Any]:
@@ -96,8 +99,9 @@ class Tone(ModelFeature):
 
     def _agreed(self, texts: list[str]) -> list[bool]:
         if not self._level:
-            return [abs(lexicon_score(text)) < THRESHOLDS[1][0] for text in texts]
-        least_score, least_probability = THRESHOLDS[abs(self._level)]
+            return [abs(lexicon_score(text)) < LEAST_SCORES[1] for text in texts]
+        least_score = LEAST_SCORES[abs(self._level)]
+        least_probability = LEAST_PROBABILITIES[self._level] if self.model == CLASSIFIER else EMPHATIC
         # The lexicon goes first because it is hundreds of times cheaper.
         likely = [text for text in texts if self._sign * lexicon_score(text) >= least_score]
         masses = dict(zip(likely, self._level_masses(likely), strict=True))

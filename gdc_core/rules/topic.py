@@ -2,7 +2,7 @@
 
 import tomllib
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -30,14 +30,15 @@ class Topic(Words):
     def label(self) -> str:
         return self.topic
 
+    @cached_property
+    def _scripts(self) -> set[str]:
+        return set(map(main_script, self.words))
+
     def can_judge(self, text: str) -> bool:
-        # An English list would find no topic in any Japanese text, and say nothing.
-        listed = " ".join(self.words)
-        return (
-            may_be_english(text)
-            if self.words == built_in_topics().get(self.topic.lower())
-            else (main_script(text) == main_script(listed) or not text.strip())
-        )
+        # An English list would find its topic in no Japanese text, and say nothing.
+        if self.words == built_in_topics().get(self.topic.lower()):
+            return may_be_english(text)
+        return not text.strip() or main_script(text) in self._scripts
 
     def to_dict(self) -> dict[str, Any]:
         return {"kind": "topic", "topic": self.topic, "words": list(self.words)}

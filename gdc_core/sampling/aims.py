@@ -43,11 +43,22 @@ class Aim:
         self.is_chancy = len(self.wanted_words) < len(wanted)
 
 
-def spared_spellings(vocabulary: Vocabulary, rules: Sequence[Rule]) -> tuple[Spellings, ...]:
-    """What the tail cut must spare, so that every rule that is wanted at all can be met."""
-    wanted = [rule.feature for rule in rules if rule.share]
-    found = (spell(vocabulary, each) if isinstance(each, Words) else spell_cues(vocabulary, each) for each in wanted)
-    return tuple(filter(None, found))
+@dataclass(frozen=True, eq=False)
+class Spared:
+    """What the tail cut must let through, so that every rule that is wanted at all can be met."""
+
+    spellings: tuple[Spellings, ...] = ()
+    # Tokens that are nudged up are measured against the cut as if this many times likelier: the nudge, squared.
+    lift: Vector | None = None
+
+    @classmethod
+    def by(cls, vocabulary: Vocabulary, rules: Sequence[Rule]) -> "Spared":
+        wanted = [rule.feature for rule in rules if rule.share]
+        found = (
+            spell(vocabulary, each) if isinstance(each, Words) else spell_cues(vocabulary, each) for each in wanted
+        )
+        lifts = [nudge.factors.clip(min=1) for each in wanted if (nudge := _token_nudge(vocabulary, each, True))]
+        return cls(tuple(filter(None, found)), np.max(lifts, axis=0) ** 2 if lifts else None)
 
 
 @lru_cache(maxsize=64)

@@ -69,7 +69,9 @@ class Dealer:
             for row, id in self._writing.items():
                 if not row.done and row.aim is self._aim(cell):
                     text = finished_words(row.text)
-                    shown.append(Candidate.from_readings(text, self._rules, pool.read_so_far(text), id, False))
+                    readings = pool.read_so_far(text)
+                    if not any(reading.holds and not wanted for reading, wanted in zip(readings, cell, strict=True)):
+                        shown.append(Candidate.from_readings(text, self._rules, readings, id, False))
             candidates += sorted(shown, key=lambda candidate: candidate.id)[:count]
         wanted = {rule.name: int(quota) for rule, quota in zip(self._rules, self._quotas, strict=True)}
         return Slate(sorted(candidates, key=lambda candidate: candidate.id), wanted=wanted)
@@ -82,10 +84,14 @@ class Dealer:
         if not self._rules:
             return f"{made} The rest were repeats, unfinished or outside the length limits."
         cell = max(missing, key=lambda cell: missing[cell])
+        record = self._pool.records[cell]
+        # Where most rows missed some rules, those are to blame. Otherwise any of the cell's rules may be.
+        blamed = [index for index, misses in sorted(record.misses.items()) if 2 * misses > record.finishers]
+        suspects = [(self._rules[index], cell[index]) for index in blamed or range(len(cell))]
         demands = [
             f"{verb} {quote_names(rules)}"
             for verb, value in (("meet", True), ("avoid", False))
-            if (rules := [rule for rule, holds in zip(self._rules, cell, strict=True) if holds == value])
+            if (rules := [rule for rule, holds in suspects if holds == value])
         ]
         return f"{made} The model wrote too few different ones that {' and '.join(demands)}."
 

@@ -52,6 +52,9 @@ class Guide:
         for nudge, total in zip(row.aim.nudges, row.nudged, strict=True):
             if total < nudge.enough:
                 weights *= nudge.factors
+                # Nudged again, a word would repeat: "the best of the best".
+                written = list(row.tokens)
+                weights[written] /= nudge.factors[written].clip(min=1) ** 1.5
         return weights
 
     def factors(self, pattern: str) -> Vector:

@@ -14,7 +14,7 @@ from gdc_core.target.weights import Floats
 # Of the text after the cursor. Later tokens hardly depend on the continuation.
 SCORED_TOKENS = 8
 SCORED_CUTS = 3
-_SENTENCE_GOES_ON = regex.compile(r"[^\S\n]*[\p{Ll},;:.!?]")
+_SENTENCE_GOES_ON = regex.compile(r"[^\S\n]*(?P<wrap>\n)?[\p{Ll},;:.!?]")
 _WORD_END = regex.compile(rf"{LETTER},?(?=\s|[.!?;:]|$)")
 
 
@@ -23,7 +23,10 @@ class LeadIn:
         self._reference = replace(reference, prompt=replace(reference.prompt, first_token=None), temperature=1, min_p=0)
         after = reference.prompt.after
         # A whole sentence cannot go in the middle of another.
-        self._cuts = not reference.length.is_fixed and bool(_SENTENCE_GOES_ON.match(after))
+        goes_on = _SENTENCE_GOES_ON.match(after)
+        self._cuts = bool(
+            goes_on and not (reference.length.is_fixed or (goes_on["wrap"] and reference.prompt.by_lines))
+        )
         spaced = " " + after if regex.match(rf"{LETTER}|[“‘(]", after) else after
         self._following = reference.model.vocabulary.encode_after(";", [spaced])[0][:SCORED_TOKENS]
         self._following = self._following or reference.model.vocabulary.encode(spaced)[:SCORED_TOKENS]

@@ -1,11 +1,12 @@
 """Finished continuations of one prompt, sorted into cells. A slider moves no text, only the deal."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 
+from gdc_core.rules.pattern import Pattern
 from gdc_core.rules.rule import Cell, Feature, Reading
 from gdc_core.rules.words import Words
 from gdc_core.sampling.lead_in import LeadIn
@@ -32,6 +33,8 @@ class Record:
     finishers: int = 0
     admitted: int = 0
     log_total_weight: float = -math.inf
+    # By the index of a rule, how many finished rows came out on its wrong side.
+    misses: Counter[int] = field(default_factory=Counter)
 
     @property
     def success_rate(self) -> float:
@@ -73,6 +76,7 @@ class Pool:
         if row.pending and cell != row.aim.cell:
             return
         record = self.records[row.aim.cell]
+        record.misses.update(index for index, holds in enumerate(cell) if holds != row.aim.cell[index])
         if on_aim := cell == row.aim.cell:
             record.log_total_weight = log_sum([record.log_total_weight, row.log_weight])
         if not (self._variety.is_prose(row.text) and self._variety.admit(row.text, same_opening)):
@@ -85,9 +89,12 @@ class Pool:
         self.entries[cell].sort(key=lambda entry: (-entry.log_fit, entry.id))
 
     def read_so_far(self, text: str) -> list[Reading]:
-        """Only word rules can be read before a text is finished."""
+        """Only words and patterns can be read before a text is finished."""
         passage = self._prompt.passage(text)
-        return [feature.read(passage) if isinstance(feature, Words) else Reading(False) for feature in self._features]
+        return [
+            feature.read(passage) if isinstance(feature, Words | Pattern) else Reading(False)
+            for feature in self._features
+        ]
 
     def retire(self, ids: set[int]) -> None:
         """Takes shown candidates out for good, so that asking again gives new ones."""

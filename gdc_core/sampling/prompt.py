@@ -22,6 +22,7 @@ MAX_CONTEXT_TOKENS = 1024
 MAX_NOTES_CHARACTERS = 2000
 _WRAPPED_LINE = regex.compile(r"(?m)^.{50,100}\n\p{Ll}")
 _INNER_BREAK = regex.compile(r"(?<=\S) *\n *(?=[^\s#])")
+_BLANK_LINES = regex.compile(r"\n{3,}")
 _LEADING_SPACES = regex.compile(r"\A[ \xa0]+")
 _UNPUNCTUATED_LINE = regex.compile(r"[\p{L}\p{N},]$")
 
@@ -43,6 +44,8 @@ class Prompt:
         """Decoded text as it would be inserted."""
         text = text.removeprefix(self.retyped)
         text = text.lstrip(" ") if not self.before or self.before[-1].isspace() else _LEADING_SPACES.sub(" ", text)
+        # One blank line parts two paragraphs.
+        text = _BLANK_LINES.sub("\n\n", text.lstrip() if self.before.endswith("\n\n") else text)
         return self.quotes.applied(text, self.before[-1:])
 
     def closed(self, text: str) -> str:

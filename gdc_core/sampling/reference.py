@@ -2,15 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from gdc_core.sampling.aims import Vector
+from gdc_core.sampling.aims import Spared, Vector
 from gdc_core.sampling.endings import Length
 from gdc_core.sampling.prompt import Prompt
 from gdc_core.sampling.row import Row
-from gdc_core.sampling.spellings import Spellings
 from gdc_core.target.weights import Floats
 from gdc_models.decoder import Checkpoint, never_stop
 from gdc_models.errors import GdcError
@@ -28,7 +27,7 @@ class Reference:
     temperature: float = 1.0
     min_p: float = 0.0
     # Wanted words are often in the tail, so the cut spares them.
-    spared: tuple[Spellings, ...] = ()
+    spared: Spared = field(default_factory=Spared, compare=False)
 
     def __post_init__(self) -> None:
         if not (isinstance(self.temperature, int | float) and 0.05 <= self.temperature <= 5):
@@ -85,9 +84,10 @@ class Reference:
             row.nudged = tuple(total + float(nudge.logits[token]) for nudge, total in totals)
 
     def _survivors(self, path: Tokens, probabilities: Vector) -> np.typing.NDArray[np.bool_]:
-        survivors: np.typing.NDArray[np.bool_] = probabilities >= self.min_p * probabilities.max()
+        lifted = probabilities if self.spared.lift is None else probabilities * self.spared.lift
+        survivors: np.typing.NDArray[np.bool_] = lifted >= self.min_p * probabilities.max()
         history = self.history(path)
-        for spellings in self.spared:
+        for spellings in self.spared.spellings:
             finishing, carrying = spellings.underway(history)
             survivors[spellings.starts(history).first_tokens] = True
             survivors[finishing + carrying] = True

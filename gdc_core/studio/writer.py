@@ -14,7 +14,7 @@ from gdc_core.rules.logic import possible_cells
 from gdc_core.rules.parsing import RuleSource, parse_rules
 from gdc_core.rules.rule import Feature, Rule, prepare_rules
 from gdc_core.rules.words import Words
-from gdc_core.sampling.aims import spared_spellings
+from gdc_core.sampling.aims import Spared
 from gdc_core.sampling.dealer import Dealer
 from gdc_core.sampling.endings import Length
 from gdc_core.sampling.healing import healed
@@ -149,8 +149,8 @@ class Writer:
         parsed = parse_rules(rules)
         wanted = [replace(rule, share=1) for rule in parsed]
         reference = self._reference(text, wanted, Length(length), TEMPERATURE, MIN_P, "", notes)
-        if self._rates[0] != (key := replace(reference, spared=())):
-            self._rates = (key, {})
+        if self._rates[0] != reference:
+            self._rates = (reference, {})
         rates = self._rates[1]
         if new := [rule for rule in parsed if rule.feature not in rates]:
             found = unaided_rates(reference, new, np.random.default_rng(0), checkpoint)
@@ -214,13 +214,13 @@ class Writer:
         reference = Reference(
             model, build_prompt(model, text, length.max_tokens, after, notes), length, temperature, min_p
         )
-        return replace(reference, prompt=self._healed(reference), spared=spared_spellings(model.vocabulary, rules))
+        return replace(reference, prompt=self._healed(reference), spared=Spared.by(model.vocabulary, rules))
 
     def _pool_for(self, reference: Reference, rules: Sequence[Rule], is_kept: bool, keep_shown: bool) -> Pool:
         features = [rule.feature for rule in rules]
         if not is_kept:
             return Pool(reference, features)
-        key = (replace(reference, spared=()), features)
+        key = (reference, features)
         if self._pool is None or self._pool[0] != key:
             self._pool, self._shown = (key, Pool(reference, features)), set()
         pool = self._pool[1]

@@ -53,7 +53,8 @@ export function mount(element, server) {
     const seated = seat(cards, slate?.candidates ?? []);
     cards.forEach((card, index) => card.show(seated[index], rules, busy));
     if (slate) slate.candidates = seated.filter(Boolean);
-    parts.tally.replaceChildren(...rules.filter(({ share }) => share > 0).map((rule) => {
+    parts.tally.replaceChildren(...rules.map((rule) => {
+      if (rule.share === 0) return chip(rule, "never");
       const delivered = slate.candidates.filter(({ met }) => met[rule.name]).length;
       const wanted = slate.wanted[rule.name];
       return chip(rule, `${delivered} of ${shown.n}` + (delivered === wanted ? "" : `, ${wanted} wanted`));
