@@ -3,6 +3,7 @@
 import argparse
 import statistics
 import time
+import tomllib
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,19 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("draft", type=Path, help="a long English draft")
     parser.add_argument("--model", default=SMALL_MODEL)
     return parser
+
+
+def scene_arguments(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--scenes", choices=["held_out", "tuning"], default="held_out")
+    parser.add_argument("--model", default=SMALL_MODEL)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--print", action="store_true", help="show the candidates")
+    return parser
+
+
+def scenes(options: argparse.Namespace) -> list[dict[str, Any]]:
+    return tomllib.loads(Path(__file__).with_name("scenes.toml").read_text(encoding="utf-8"))[options.scenes]
 
 
 def words(*entries: str, share: float = 1, **fields: Any) -> dict[str, Any]:

@@ -1,34 +1,32 @@
-"""Trains for one word, then counts it in unguided samples drawn by stock Transformers and PEFT."""
+"""Trains for one word, then counts it in fresh, unguided samples of the saved adapter."""
 
 import re
 import resource
+from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
-import torch
-from peft import PeftModel
+import numpy as np
 
 from gdc_core import Writer
 from gdc_core.sampling.endings import Length
 from gdc_core.sampling.prompt import build_prompt
+from gdc_core.sampling.reference import Reference
+from gdc_core.sampling.rollout import free_samples
 from gdc_core.studio.drafts import open_draft
-from harness import arguments, generate, print_table, stock_model, words
+from gdc_models.adapters import AdaptedModel
+from gdc_models.language_model import LanguageModel
+from harness import arguments, print_table, words
 
 UNSEEN = "The ferry was late again. Ines counted her coins under the awning while the rain came in off the bay."
-GROUP = 20
+GROUP = 25
 
 
-def own_share(model: Any, writer: Writer, text: str, word: str, samples: int) -> str:
-    """The share of first sentences, sampled at temperature 1 with no cut, that have the word or its plural."""
-    length = Length()
-    prompt, vocabulary = build_prompt(writer.base, text, length.max_tokens), writer.base.vocabulary
-    hits = 0
-    for _ in range(samples // GROUP):
-        for tokens in generate(model, prompt.tokens, GROUP, length.max_tokens):
-            end = next((at for at, token in enumerate(tokens) if token in vocabulary.end_tokens), len(tokens))
-            sentence = length.ending(prompt, vocabulary.decode(tokens[:end]), length.max_tokens, False)
-            hits += bool(sentence and re.search(rf"\b{re.escape(word)}s?\b", sentence.text, re.IGNORECASE))
-    return f"{hits / (samples // GROUP * GROUP):.1%}"
+def own_share(model: LanguageModel, text: str, word: str, samples: int) -> str:
+    """The share of sentences, sampled at temperature 1 with no cut, that have the word or its plural."""
+    reference = Reference(model, build_prompt(model, text, Length().max_tokens), Length())
+    rng = np.random.default_rng(1)
+    rows = [row for _ in range(samples // GROUP) for row in free_samples(reference, GROUP, rng)]
+    return f"{np.mean([bool(re.search(rf'(?i)(?<![a-z]){re.escape(word)}s?(?![a-z])', row.text)) for row in rows]):.1%}"
 
 
 def main() -> None:
@@ -48,13 +46,12 @@ def main() -> None:
         print(
             f"{run.samples} samples in {run.seconds:.0f} s; drift {run.measurements[-1].drift:.1f} nats; {peak:.1f} GB"
         )
-        torch.manual_seed(options.seed)
-        stock = stock_model(options.model, writer.base.network.device, writer.base.network.dtype)
-        texts = {"The end of the draft": draft, "A scene not trained on": UNSEEN}
-        before = [own_share(stock, writer, text, options.word, options.samples) for text in texts.values()]
-        trained = PeftModel.from_pretrained(stock, folder).merge_and_unload()
-        after = [own_share(trained, writer, text, options.word, options.samples) for text in texts.values()]
-    print_table([f"“{options.word}” after", "Base model", "Adapter"], zip(texts, before, after, strict=True))
+        models = (writer.base, AdaptedModel.open(writer.base, Path(folder)))
+    rows = [
+        [name, *(own_share(model, text, options.word, options.samples) for model in models)]
+        for name, text in {"The end of the draft": draft, "A scene not trained on": UNSEEN}.items()
+    ]
+    print_table([f"“{options.word}” after", "Base model", "Adapter"], rows)
 
 
 if __name__ == "__main__":
