@@ -11,9 +11,10 @@ from transformers import AutoModelForCausalLM
 from enumeration import every_row, reference_for
 from gdc_core import Stopped
 from gdc_core.sampling.endings import Length
-from gdc_core.training.measuring import free_samples
+from gdc_core.sampling.rollout import free_samples
 from gdc_models.adapters import AdaptedModel
 from gdc_models.language_model import LanguageModel
+from gdc_models.linear import PrepackedLinear, prepack_linear_layers
 from small_models import CONFIGS, REAL_MODEL, piece_tokenizer, save_model
 
 LONG_DRAFT = "a" + " sea salt light." * 80
@@ -135,3 +136,14 @@ def test_gradients_through_prepacked_layers_equal_the_stock_ones(tmp_path, archi
     theirs = [parameter for parameter in stock.parameters() if parameter.requires_grad]
     for mine, expected in zip(adapter.parameters, theirs, strict=True):
         torch.testing.assert_close(mine.grad, expected.grad, atol=1e-3, rtol=1e-3)
+
+
+@pytest.mark.parametrize("reads_a_weight", [False, True])
+def test_original_weights_are_freed_unless_the_module_reads_them(reads_a_weight):
+    module = torch.nn.Sequential(torch.nn.Linear(8, 4)).requires_grad_(False)
+    module.device, inputs = torch.device("cpu"), torch.randn(3, 8)
+    weight, expected = module[0].weight.clone(), module(inputs)
+    prepack_linear_layers(module, lambda: module(inputs) + (module[0].weight.sum() if reads_a_weight else 0))
+    assert torch.allclose(module(inputs), expected, atol=1e-6)
+    is_packed = isinstance(module[0].forward, PrepackedLinear)
+    assert torch.equal(module[0].weight, weight) == (reads_a_weight or not is_packed)

@@ -40,9 +40,12 @@ class LanguageModel:
         module, tokenizer = load_pretrained(AutoModelForCausalLM, name, folder, best_dtype(device))
         if any(kind.endswith("MaskedLM") for kind in module.config.architectures or ()):
             raise GdcError(f"The model “{name}” fills in gaps; it cannot continue a text.")
-        prepack_linear_layers(module.to(device))
+        network = Network(module.to(device))
+        packed = enable_packing(network)
+        # Other decoders take several paths through a model, and one probe would not cover them.
+        prepack_linear_layers(module, (lambda: PackedDecoder(network).score((1,), [(2,)])) if packed else None)
         eos = module.generation_config.eos_token_id
         eos_ids = [eos] if isinstance(eos, int) else eos or []
         vocabulary = Vocabulary(tokenizer, module.get_output_embeddings().weight.shape[0], eos_ids)
         name = str(folder.resolve()) if folder == Path(name).expanduser() else name
-        return cls(name, module, vocabulary, enable_packing(Network(module)))
+        return cls(name, module, vocabulary, packed)

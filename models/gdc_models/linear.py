@@ -3,6 +3,9 @@
 The arithmetic stays float32: dynamic int8 cost these models 1 to 5 nats of KL a token.
 """
 
+from collections import Counter
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -19,10 +22,10 @@ def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
 
 
 class PrepackedLinear:
-    """Stands in for a layer's `forward`. The layer keeps its type and weight, which PEFT inspects."""
+    """Stands in for a layer's `forward`. The layer keeps its type and its weight's shape, which PEFT inspects."""
 
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
-        self.weight = weight  # [outputs, inputs]
+        """`weight` is [outputs, inputs]."""
         self.bias = bias
         self.packed = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), TYPICAL_ROWS)
 
@@ -32,11 +35,10 @@ class PrepackedLinear:
             return outputs
         return _linear(inputs, self.packed, self.bias)
 
-    def input_gradient(self, gradient: Tensor) -> Tensor:
-        if not self.weight.T.is_contiguous():
-            # Only this pass still reads the unpacked weight, so it may as well be stored in this pass's order.
-            self.weight.data = self.weight.T.contiguous().T
-        return _linear(gradient, self.weight.T, None)
+    @cached_property
+    def transposed(self) -> "PrepackedLinear":
+        """The backward pass. Only training pays for this second copy."""
+        return PrepackedLinear(self.packed.to_dense().T, None)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "PrepackedLinear":
         return self
@@ -50,17 +52,33 @@ class _InputGradient(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        return ctx.layer.input_gradient(gradient), None
+        return ctx.layer.transposed(gradient), None
 
 
-def prepack_linear_layers(module: Any) -> None:
-    """Does nothing off the CPU, or where this build of torch lacks the kernels."""
+def prepack_linear_layers(module: Any, probe: Callable[[], Tensor] | None = None) -> None:
+    """Does nothing off the CPU, or where this build of torch lacks the kernels.
+
+    Given a `probe` that runs the module, it frees the original weights, which would double the memory. They
+    become NaN, so the probe shows if the module reads any of them directly, and then they are put back.
+    """
     if module.device.type != "cpu" or not _kernels_work():
         return
+    uses = Counter(id(weight) for _, weight in module.named_parameters(remove_duplicate=False))
+    freed = []
     for layer in module.modules():
         # Subclasses have their own forward.
         if type(layer) in (nn.Linear, Conv1D):
-            layer.forward = PrepackedLinear(layer.weight.T if type(layer) is Conv1D else layer.weight, layer.bias)
+            layer.forward = PrepackedLinear(_oriented(layer, layer.weight), layer.bias)
+            if probe and uses[id(layer.weight)] == 1:
+                layer.weight.data = torch.tensor(torch.nan).expand_as(layer.weight)
+                freed.append(layer)
+    if probe and probe().isnan().any():
+        for layer in freed:
+            layer.weight.data = _oriented(layer, layer.forward.packed.to_dense())
+
+
+def _oriented(layer: nn.Module, weight: Tensor) -> Tensor:
+    return weight.T if type(layer) is Conv1D else weight
 
 
 def _kernels_work() -> bool:
