@@ -1,15 +1,18 @@
 """The store, and training jobs in their own process."""
 
 import sqlite3
+import threading
 import time
+from contextlib import nullcontext
 
 import psutil
 import pytest
 
 from enumeration import words
-from gdc_core import GdcError
+from gdc_core import GdcError, Stopped
 from gdc_core.rules.parsing import parse_rules
 from gdc_core.studio.database import Database
+from gdc_core.studio.engine import Engine
 from gdc_core.studio.jobs import TrainingJobs
 from gdc_core.studio.runs import UNDER_WAY, Runs
 from gdc_core.studio.shelf import Shelf
@@ -93,3 +96,26 @@ def test_a_killed_or_failed_job_says_why(jobs, wait_for, tiny_folder, tmp_path):
     assert "killed" in wait_for(id).message
     jobs.close()
     assert "Unknown model" in wait_for(jobs.start(str(tmp_path / "none"), "a", RULES, 3, 600)).message
+
+
+def test_idle_work_gives_way_to_a_request_but_not_to_other_idle_work(tiny_folder):
+    engine, started, release = Engine(nullcontext), threading.Event(), threading.Event()
+    engine.load(tiny_folder)
+
+    def slow(writer, checkpoint):
+        started.set()
+        release.wait()
+        checkpoint()
+        return "done"
+
+    def interrupted(pressing):
+        started.clear()
+        release.clear()
+        first = engine.when_idle(slow, lambda model: None, pressing=False)
+        started.wait()
+        second = engine.run(lambda: "next", pressing)
+        release.set()
+        assert second.result() == "next"
+        return isinstance(first.exception(), Stopped)
+
+    assert [interrupted(pressing) for pressing in (False, True)] == [False, True]

@@ -71,6 +71,8 @@ class Engine:
         self._requests: OrderedDict[str, Request] = OrderedDict()
         self._lock = threading.Lock()
         self._tasks: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        # The waiting tasks to which idle work gives way.
+        self._pressing: set[Callable[[], None]] = set()
         threading.Thread(target=self._serve, name="model", daemon=True).start()
 
     def load(self, model: str | None, on_loaded: Callable[[], None] = lambda: None) -> None:
@@ -83,7 +85,7 @@ class Engine:
                 self.status = replace(self.status, loading=False, download=None, error=_message(error))
 
         self.status = replace(self.status, loading=True, error=None)
-        self._tasks.put(task)
+        self._queue(task)
 
     def ask(self, tab: str, text: str, adapter: AdapterChoice, **options: Any) -> None:
         """Replaces the tab's earlier request."""
@@ -108,7 +110,7 @@ class Engine:
                 request.publish(error=_message(error), done=True)
             self.status = replace(self.status, download=None)
 
-        self._tasks.put(task)
+        self._queue(task)
 
     def frame(self, tab: str, seen: int, timeout: float) -> Frame:
         """Waits a little for a frame later than number `seen`."""
@@ -125,7 +127,7 @@ class Engine:
             if self.status.loading:
                 request.publish(done=True)
 
-    def run(self, action: Callable[[], T]) -> "Future[T]":
+    def run(self, action: Callable[[], T], pressing: bool = True) -> "Future[T]":
         """Takes a turn on the model's thread. Loading two networks at once, or sharing a tokenizer, is unsafe."""
         future: Future[T] = Future()
 
@@ -136,14 +138,16 @@ class Engine:
                 future.set_exception(error if isinstance(error, Stopped) else GdcError(_message(error)))
             self.status = replace(self.status, download=None)
 
-        self._tasks.put(task)
+        self._queue(task, pressing)
         return future
 
-    def when_idle(self, action: Callable[["Writer", Checkpoint], T], adapter: AdapterChoice) -> "Future[T]":
-        """Work that gives way, by raising `Stopped`, as soon as anything else is asked of the model."""
+    def when_idle(
+        self, action: Callable[["Writer", Checkpoint], T], adapter: AdapterChoice, pressing: bool
+    ) -> "Future[T]":
+        """Work that gives way, by raising `Stopped`, as soon as a pressing task is waiting."""
 
         def checkpoint() -> None:
-            if not self._tasks.empty():
+            if self._pressing:
                 raise Stopped
 
         def attempt() -> T:
@@ -151,7 +155,7 @@ class Engine:
             with self._priority():
                 return action(self._ready(adapter), checkpoint)
 
-        return self.run(attempt)
+        return self.run(attempt, pressing)
 
     def _ready(self, adapter: AdapterChoice) -> "Writer":
         if self._writer is None:
@@ -163,10 +167,17 @@ class Engine:
     def note_download(self, download: Download) -> None:
         self.status = replace(self.status, download=download)
 
+    def _queue(self, task: Callable[[], None], pressing: bool = True) -> None:
+        if pressing:
+            self._pressing.add(task)
+        self._tasks.put(task)
+
     def _serve(self) -> None:
         while True:
+            task = self._tasks.get()
+            self._pressing.discard(task)
             try:
-                self._tasks.get()()
+                task()
             except Exception:
                 log.exception("The model's thread hit an error")
 

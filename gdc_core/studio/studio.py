@@ -42,7 +42,9 @@ class Studio:
 
     def read_ahead(self, text: str, rules: RuleSource, notes: str) -> None:
         # The request that follows will report any error.
-        self.engine.when_idle(lambda writer, stop: writer.read_ahead(text, notes, stop), self._adapter_for(rules))
+        self.engine.when_idle(
+            lambda writer, stop: writer.read_ahead(text, notes, stop), self._adapter_for(rules), pressing=True
+        )
 
     def inspect(self, text: str, rules: RuleSource, length: str, notes: str) -> list[Insight] | None:
         """None if the model is busy with something that matters more."""
@@ -51,7 +53,10 @@ class Studio:
             return None
         with suppress(Stopped):
             return self.engine.when_idle(
-                lambda writer, stop: insights(writer, text, parsed, length, notes, stop), self._adapter_for(parsed)
+                lambda writer, stop: insights(writer, text, parsed, length, notes, stop),
+                self._adapter_for(parsed),
+                # Two tabs that each gave way to the other would never finish.
+                pressing=False,
             ).result()
         return None
 

@@ -65,7 +65,7 @@ class Writer:
         self._shown: set[int] = set()
         self._rates: tuple[object, dict[Feature, float]] = (None, {})
         # Remembered, so that a slider move after a half-typed word calls no model.
-        self._healed = lru_cache(maxsize=1)(healed)
+        self._healed = lru_cache(maxsize=4)(healed)
 
     def read_ahead(self, text: str, notes: str = "", checkpoint: Checkpoint = never_stop) -> None:
         """Reads the draft now, so that the next request on it starts at once."""

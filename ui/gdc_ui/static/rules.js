@@ -61,11 +61,14 @@ export function mount(element, server) {
       emit("rules");
       checkSoon();
     });
+    function findWords() {
+      const widening = widen(row, view).finally(() => widenings.delete(widening));
+      widenings.add(widening);
+    }
+    // The page was closed before this topic had its words.
+    if (row.topic && !row.words) findWords();
     view.element.onchange = ({ target }) => {
-      if (target.name === "topic") {
-        const widening = widen(row, view).finally(() => widenings.delete(widening));
-        widenings.add(widening);
-      }
+      if (target.name === "topic") findWords();
       settle();
     };
     view.parts.remove.onclick = () => {
