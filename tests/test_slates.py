@@ -6,10 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from enumeration import words
-from gdc_core import GdcError, Stopped, Writer
+from gdc_core import GdcError, Stopped, Words, Writer
 from gdc_core.rules.logic import possible_cells
 from gdc_core.rules.parsing import parse_rules
 from gdc_core.sampling.quotas import draw_quotas, plan_cells
+from gdc_core.sampling.spellings import spell
 from gdc_core.sampling.variety import TWIN_OVERLAP, Variety
 from gdc_core.studio import writer as writer_module
 from gdc_core.target.moments import cell_shares
@@ -102,7 +103,12 @@ def test_a_banned_word_is_in_no_frame(saying, frames):
 
 def test_loops_echoes_and_twins_are_not_shown(saying):
     writer = saying(
-        " She smiled. He smiled. She smiled.", " The door shut.", " It rained.", " It rained!", " IT RAINED."
+        " She smiled. He smiled. She smiled.",
+        " The door shut.",
+        " A bell bell.",
+        " It rained.",
+        " It rained!",
+        " IT RAINED.",
     )
     slate = writer.suggest("We left. The door shut.", n=3, seed=0, length="paragraph")
     assert [text.lower()[:-1] for text in texts(slate)] == [" it rained"]
@@ -115,6 +121,13 @@ def test_a_text_is_admitted_unless_it_shares_most_words_with_an_earlier_one(word
         is_new = all(len(used & other) < TWIN_OVERLAP * len(used | other) for other in admitted)
         assert variety.admit(" ".join(sorted(used)), same_opening=99) == is_new
         admitted += [used] * is_new
+
+
+def test_a_form_that_belongs_to_another_word_too_is_not_placed(real_writer):
+    vocabulary = real_writer.base.vocabulary
+    starts = spell(vocabulary, Words(("roses", "mouse"))).starts(vocabulary.encode("the"))
+    spelled = {vocabulary.decode(each.tokens) for each in starts.spellings}
+    assert {" roses", " mice"} <= spelled and " rose" not in spelled
 
 
 def test_an_english_model_says_that_it_does_not_suit_japanese(real_writer):

@@ -13,7 +13,7 @@ def inflections(word: str) -> frozenset[str]:
 
     A word that has its own dictionary entry is not traced further back: "rose" gives "roses", not "rise".
     """
-    lemmas = {lemma for found in lemminflect.getAllLemmas(word).values() for lemma in found}
+    lemmas = _lemmas(word)
     forms = {word}
     for lemma in {word} if word in lemmas else lemmas:
         forms.update(form for found in lemminflect.getAllInflections(lemma).values() for form in found)
@@ -32,3 +32,13 @@ def is_headword(word: str) -> bool:
     """A noun, verb or adjective as a dictionary would list it."""
     lemmas = lemminflect.getAllLemmas(word)
     return any(word in lemmas.get(kind, ()) for kind in ("NOUN", "VERB", "ADJ"))
+
+
+def unmistakable_inflections(word: str) -> list[str]:
+    """Leaves out forms that also belong to another word: asked for "roses", the model would write "she rose"."""
+    forms = inflections(word)
+    return [form for form in sorted(forms) if form == word or _lemmas(form) <= forms]
+
+
+def _lemmas(word: str) -> set[str]:
+    return {lemma for found in lemminflect.getAllLemmas(word).values() for lemma in found}

@@ -27,7 +27,7 @@ class Reading(NamedTuple):
     holds: bool
     # Code-point offsets into the passage's text.
     spans: tuple[tuple[int, int], ...] = ()
-    # How sure a graded feature is. Of several candidates, the surer are dealt first.
+    # How sure a graded feature is. The surer candidates are dealt first, and those at minus infinity never.
     log_confidence: float = 0.0
 
     @classmethod

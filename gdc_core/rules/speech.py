@@ -24,8 +24,9 @@ _QUOTATION = regex.compile(
     + r"|(?m:^)[—―].+"
 )
 _SPEECH_VERB = r"said|says?|saying|asked|asks|cried|called|shouted|whispered|muttered|replied|answered|added"
+# These two match backwards from the end.
 _INTRODUCED = regex.compile(rf"(?r)(?:\A|[\n\p{{P}}]|\b(?:{_SPEECH_VERB}))\s*\Z")
-_PUNCTUATED = regex.compile(r"[,.!?…—–-][\s_*’']*\Z")
+_PUNCTUATED = regex.compile(r"(?r)[,.!?…—–-][\s_*’']*\Z")
 
 
 def speech_spans(passage: Passage) -> tuple[tuple[int, int], ...]:
@@ -43,7 +44,7 @@ def _is_speech(quotation: regex.Match[str], text: str) -> bool:
         return True
     is_closed_as_speech = (
         quotation["close"] is None
-        or _PUNCTUATED.search(quotation[0][:-1])
+        or _PUNCTUATED.match(quotation[0][:-1])
         or regex.match(rf"[,.]|\s+(?:\w+\s+)?(?:{_SPEECH_VERB})\b|\s*$", text, pos=quotation.end())
     )
-    return bool(is_closed_as_speech and _INTRODUCED.search(text, endpos=quotation.start()))
+    return bool(is_closed_as_speech and _INTRODUCED.match(text, endpos=quotation.start()))

@@ -4,6 +4,7 @@ The default classifier has no neutral class: it calls "The bus left at six." 99%
 with two labels, must agree with a valence lexicon. A classifier that has a neutral class judges alone.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -29,9 +30,12 @@ LEVELS = {
 }
 # For each strength, the least lexicon score, from 0 to 1.
 LEAST_SCORES = {1: 0.35, 2: 0.7}
-# For each level, the least probability from the default classifier. It is overconfident, most of all in praise:
-# at 0.9, another judge rejects a quarter of what it calls positive.
-LEAST_PROBABILITIES = {-2: 0.99, -1: 0.98, 1: 0.998, 2: 0.999}
+# For each level, the least probability from the default classifier.
+LEAST_PROBABILITIES = {-2: 0.99, -1: 0.98, 1: 0.99, 2: 0.999}
+# It is too ready with praise, and steering finds its mistakes. So a slate takes only plainly positive texts.
+PLAIN_SCORE, PLAIN_PROBABILITY = 0.5, 0.9995
+# These are common, and more often mean size or rank than feeling.
+NOT_NUDGED = {" great", " greater", " greatest", " supreme", " best", " grand", " strong"}
 # What counts as sure, for other classifiers.
 EMPHATIC = 0.9
 # For each strength: logits added for each point of a word's valence. Stronger nudges make the model gush.
@@ -79,13 +83,13 @@ class Tone(ModelFeature):
 
     def read_all(self, passages: Sequence[Passage]) -> list[Reading]:
         texts = [passage.text for passage in passages]
-        verdicts = self._agreed(texts) if self._needs_lexicon else self._classified(texts)
-        return [
-            Reading(holds, self._carriers(text) if holds else ()) for text, holds in zip(texts, verdicts, strict=True)
-        ]
+        return self._agreed(texts) if self._needs_lexicon else self._classified(texts)
 
     def nudge(self, pieces: Sequence[str], holds: bool) -> Nudge | None:
-        valences = [valence(piece[1:]) if piece[:1] == " " and piece[1:].isalpha() else 0 for piece in pieces]
+        valences = [
+            valence(piece[1:]) if piece[:1] == " " and piece[1:].isalpha() and piece.lower() not in NOT_NUDGED else 0
+            for piece in pieces
+        ]
         push = NUDGES[abs(self._level)]
         if not self._level:
             return Nudge([(-push if holds else push / 2) * abs(value) for value in valences], enough=push)
@@ -97,23 +101,30 @@ class Tone(ModelFeature):
     def to_dict(self) -> dict[str, Any]:
         return {"kind": "tone", "tone": self.tone} | ({} if self.model == CLASSIFIER else {"model": self.model})
 
-    def _agreed(self, texts: list[str]) -> list[bool]:
+    def _agreed(self, texts: list[str]) -> list[Reading]:
+        scores = {text: lexicon_score(text) for text in texts}
         if not self._level:
-            return [abs(lexicon_score(text)) < LEAST_SCORES[1] for text in texts]
-        least_score = LEAST_SCORES[abs(self._level)]
-        least_probability = LEAST_PROBABILITIES[self._level] if self.model == CLASSIFIER else EMPHATIC
+            return [Reading(abs(scores[text]) < LEAST_SCORES[1]) for text in texts]
+        is_default = self.model == CLASSIFIER
         # The lexicon goes first because it is hundreds of times cheaper.
-        likely = [text for text in texts if self._sign * lexicon_score(text) >= least_score]
-        masses = dict(zip(likely, self._level_masses(likely), strict=True))
-        return [text in masses and _side(masses[text], self._sign) >= least_probability for text in texts]
+        likely = [text for text, score in scores.items() if self._sign * score >= LEAST_SCORES[abs(self._level)]]
+        readings = {}
+        for text, masses in zip(likely, self._level_masses(likely), strict=True):
+            probability = _side(masses, self._sign)
+            if probability >= (LEAST_PROBABILITIES[self._level] if is_default else EMPHATIC):
+                is_faint = scores[text] < PLAIN_SCORE or probability < PLAIN_PROBABILITY
+                doubtful = is_default and self._sign > 0 and is_faint
+                readings[text] = Reading(True, self._carriers(text), -math.inf if doubtful else 0)
+        return [readings.get(text, Reading(False)) for text in texts]
 
-    def _classified(self, texts: list[str]) -> list[bool]:
-        levels = []
-        for masses in self._level_masses(texts):
+    def _classified(self, texts: list[str]) -> list[Reading]:
+        readings = []
+        for text, masses in zip(texts, self._level_masses(texts), strict=True):
             sign = max((0, -1, 1), key=lambda side: _side(masses, side))
             is_strong = masses[2 * sign] > masses[sign] if 2 * sign in masses else masses[sign] >= EMPHATIC
-            levels.append(sign * (1 + is_strong))
-        return [level in LEVELS[self.tone] for level in levels]
+            holds = sign * (1 + is_strong) in LEVELS[self.tone]
+            readings.append(Reading(holds, self._carriers(text) if holds else ()))
+        return readings
 
     def _level_masses(self, texts: list[str]) -> list[dict[int, float]]:
         tables = classifier(self.model).probabilities(texts)

@@ -79,10 +79,12 @@ class Pool:
         record.misses.update(index for index, holds in enumerate(cell) if holds != row.aim.cell[index])
         if on_aim := cell == row.aim.cell:
             record.log_total_weight = log_sum([record.log_total_weight, row.log_weight])
-        if not (self._variety.is_prose(row.text) and self._variety.admit(row.text, same_opening)):
+        log_fit += sum(reading.log_confidence for reading in readings)
+        if log_fit == -math.inf or not (
+            self._variety.is_prose(row.text) and self._variety.admit(row.text, same_opening)
+        ):
             return
         record.admitted += on_aim
-        log_fit += sum(reading.log_confidence for reading in readings)
         self.is_ranked |= log_fit != 0
         # A stray takes a later id, so that it displaces no card that is already showing.
         self.entries[cell].append(Entry(id if on_aim else next(self.ids), row.text, readings, log_fit))

@@ -14,7 +14,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from gdc_core.rules.inflections import inflections
+from gdc_core.rules.inflections import unmistakable_inflections
 from gdc_core.rules.rule import Feature
 from gdc_core.rules.script import LETTER
 from gdc_core.rules.words import Words
@@ -139,7 +139,7 @@ def _surfaces(vocabulary: Vocabulary, entry: str, with_forms: bool) -> Iterator[
     """The ways of writing an entry, as typed first. Only a phrase's last word is inflected."""
     head, space, last = entry.replace("*", "").rpartition(" ")
     is_stem = entry.endswith("*")
-    endings = [last, *sorted(inflections(last.lower()) if with_forms or is_stem else ())]
+    endings = [last, *(unmistakable_inflections(last.lower()) if with_forms or is_stem else ())]
     if is_stem:
         endings += _words_beginning(vocabulary, last.lower())
     texts = [head + space + ending for ending in endings]

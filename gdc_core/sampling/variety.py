@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 
+import regex
+
 from gdc_core.rules.script import folded_words
 from gdc_core.sampling.endings import sentence_ends
 
@@ -10,6 +12,8 @@ LOOP_WORDS = 4
 ECHO_WORDS = 8
 # Two texts are twins if they share this much of the words that either uses.
 TWIN_OVERLAP = 0.75
+
+_STUTTER = regex.compile(r"(?i)\b(?!(?:had|that|very|her)\b)(\p{Latin}{3,}) \1\b")
 
 Phrase = tuple[str, ...]
 
@@ -46,6 +50,7 @@ class Variety:
         return (
             bool(words)
             and "\ufffd" not in text
+            and not _STUTTER.search(text)
             # A long text may repeat a phrase or two on purpose.
             and len(runs) - len(set(runs)) <= len(words) // 40
             and not any(len(set(run)) == 1 for run in _runs(words, 3))
