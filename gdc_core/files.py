@@ -25,15 +25,11 @@ def within_limit(data: bytes, subject: str, max_bytes: int) -> bytes:
     return data
 
 
-def decode_text(data: bytes, name: str) -> str:
-    match = from_bytes(data).best()
+def decode_text(data: bytes, name: str, encodings: list[str] | None = None) -> str:
+    match = from_bytes(data, cp_isolation=encodings).best()
     if match is None:
-        raise GdcError(f"{name} is not a text file.")
+        raise GdcError(f"{name} cannot be read as text; save it as UTF-8.")
     return str(match).replace("\r\n", "\n").replace("\r", "\n")
-
-
-def read_text(path: Path, what: str, max_bytes: int) -> str:
-    return decode_text(read_bytes(path, what, max_bytes), str(path))
 
 
 @contextmanager

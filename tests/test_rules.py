@@ -112,6 +112,16 @@ def test_a_rules_file_as_people_save_it(tmp_path, saved):
     assert parse_rules([rule.to_dict() for rule in expected]) == parse_rules(expected) == expected
 
 
+def test_a_rules_file_is_never_misread_as_a_code_page(tmp_path):
+    path = tmp_path / "rules.toml"
+    for name in ("Rane 👩‍🔧 ✅", "✨✨", "港", "—"):
+        path.write_text(CLEAN_FILE.replace("café", name), encoding="utf-8")
+        assert parse_rules(path)[0].name == name
+    path.write_text(CLEAN_FILE, encoding="cp1252")
+    with pytest.raises(GdcError, match="save it as UTF-8"):
+        parse_rules(path)
+
+
 @pytest.mark.parametrize(
     ("rules", "message"),
     [

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from gdc_core.files import read_text
+from gdc_core.files import decode_text, read_bytes
 from gdc_core.rules.kinds import KINDS, Fields
 from gdc_core.rules.rule import Function, Rule
 from gdc_models.errors import GdcError
@@ -57,8 +57,10 @@ def parse_rule(entry: Rule | Mapping[str, Any]) -> Rule:
 
 
 def _read_file(path: Path) -> list[Any]:
+    # TOML is Unicode, and a few words are too little to guess a code page from.
+    text = decode_text(read_bytes(path, "rules file", MAX_FILE_BYTES), f"The rules file {path}", ["utf_8", "utf_16"])
     try:
-        document = tomllib.loads(read_text(path, "rules file", MAX_FILE_BYTES))
+        document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise GdcError(f"The rules file {path} is not valid TOML: {error}.") from None
     if set(document) != {"rule"} or not isinstance(document["rule"], list):
