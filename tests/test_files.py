@@ -1,13 +1,18 @@
 """Opening drafts and exporting candidates."""
 
 import csv
+import html
 import io
 import json
+import re
 from zipfile import ZipFile
 
+import mammoth
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
 from gdc_core import Candidate, GdcError, Slate, Span, export_slate
 from gdc_core.studio.drafts import draft_from_bytes, open_draft
@@ -70,6 +75,36 @@ def test_csv_keeps_a_cell_whole_and_never_makes_a_formula(tmp_path):
     assert list(csv_rows(slate)[0]) == ["text", "'=rule", "model", "seed"]
     export_slate(slate, tmp_path / "new" / "slate.CSV")
     assert [path.read_bytes()[:3] for path in (tmp_path / "new").iterdir()] == [b"\xef\xbb\xbf"]
+
+
+AWKWARD = ['Crème, "extra" rich\n抹茶 🍵', "=1+1", "{=1+1}", "- he said", "1. <img src=x> *a* [b](c) &amp; \\", "x"]
+
+
+def test_a_workbook_keeps_text_as_text_with_its_highlights():
+    data = io.BytesIO(exporter(".xlsx")(slate_of(*AWKWARD, name="{=rule}")))
+    header, *rows = openpyxl.load_workbook(data, rich_text=True).worksheets[0].iter_rows()
+    assert [cell.value for cell in header] == ["text", "{=rule}", "model", "seed"]
+    assert [(str(row[0].value), row[1].value) for row in rows] == [(text, 1) for text in AWKWARD]
+    assert all(cell.data_type != "f" for row in (header, *rows) for cell in row)
+    assert (rows[0][0].value[0].text, rows[0][0].value[0].font.b) == ("C", True)
+
+
+def test_a_word_file_has_each_text_with_its_highlight():
+    data = exporter(".docx")(slate_of(*AWKWARD, "a\x1bb"))
+    assert draft_from_bytes(data, "a.docx").split("\n\n")[::2] == [*AWKWARD, "a b", "Model: m. Seed: 0."]
+    assert "<mark>C</mark>" in mammoth.convert_to_html(io.BytesIO(data), style_map="highlight => mark").value
+
+
+@pytest.mark.parametrize("is_marked", [True, False])
+def test_markdown_renders_as_the_text_itself(is_marked):
+    slate = slate_of(*AWKWARD) if is_marked else Slate([Candidate(text, {}, []) for text in AWKWARD])
+    items = re.findall(r"<li>(.*?)(?:<br>✓ sea)?</li>", MarkdownIt().render(exporter(".md")(slate).decode()))
+    assert all(item.startswith("<mark>") == is_marked and "<img" not in item for item in items)
+    assert [html.unescape(re.sub("</?mark>", "", item).replace("<br>", "\n")) for item in items] == AWKWARD
+
+
+def test_plain_text_has_a_line_for_each_candidate():
+    assert exporter(".txt")(slate_of(" One.\n\nTwo.", "三")).decode() == "One. Two.\n三\n"
 
 
 def test_a_rule_named_text_does_not_hide_the_text():

@@ -233,7 +233,9 @@ def test_mistakes_get_one_message_as_typed_and_the_draft_is_untouched(open_tab, 
         expect(page.get_by_label("Draft", exact=True).locator("option:checked")).to_have_text("${1+1} <b>")
         tab.add_words(HOSTILE)
         tab.add_words(HOSTILE, "+ Ban")
-        expect(page.locator("#rules .problem")).to_contain_text(f"“{HOSTILE}” and “{HOSTILE} (2)” contradict")
+        expect(page.locator("#rules [data-part=problem]")).to_contain_text(
+            f"“{HOSTILE}” and “{HOSTILE} (2)” contradict"
+        )
         tab.click("Suggest")
         expect(page.get_by_text("contradict")).to_have_count(1)
 

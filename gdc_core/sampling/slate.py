@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
+from itertools import groupby
 from typing import Any
 
 from gdc_core.rules.rule import Reading, Rule
@@ -14,6 +15,13 @@ class Span:
     rule: str
     start: int
     end: int
+
+
+def marked_pieces(text: str, spans: Sequence[Span], stripped: bool = False) -> list[tuple[str, bool]]:
+    """`text` in runs, each with whether it is highlighted."""
+    inside = {at for span in spans for at in range(span.start, span.end)}
+    shown = range(len(text) - len(text.lstrip()), len(text.rstrip())) if stripped else range(len(text))
+    return [("".join(text[at] for at in run), is_marked) for is_marked, run in groupby(shown, inside.__contains__)]
 
 
 @dataclass(frozen=True)

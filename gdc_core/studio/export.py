@@ -4,13 +4,17 @@ import csv
 import io
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 
+import regex
+
 from gdc_core.files import staged_in
-from gdc_core.sampling.slate import Slate
+from gdc_core.sampling.slate import Slate, marked_pieces
 from gdc_models.errors import GdcError
+
+MARKS = {True: "✓", False: "✗", None: "?"}
 
 
 def export_slate(slate: Slate, path: str | os.PathLike[str]) -> None:
@@ -23,13 +27,16 @@ def export_slate(slate: Slate, path: str | os.PathLike[str]) -> None:
 
 
 def exporter(suffix: str) -> Callable[[Slate], bytes]:
-    formats = {".csv": _csv, ".jsonl": _json_lines}
-    if suffix.lower() not in formats:
-        raise GdcError(f"Cannot export to “{suffix}”; the file's name must end in {' or '.join(formats)}.")
-    return formats[suffix.lower()]
+    if suffix.lower() not in FORMATS:
+        raise GdcError(f"Cannot export to “{suffix}”; the file's name must end in one of {', '.join(FORMATS)}.")
+    return FORMATS[suffix.lower()]
 
 
-def _csv(slate: Slate) -> bytes:
+def caption(met: Mapping[str, bool | None]) -> str:
+    return "  ".join(f"{MARKS[holds]} {name}" for name, holds in met.items())
+
+
+def _table(slate: Slate) -> tuple[list[str], list[list[object]]]:
     source = {
         key: json.dumps(value, ensure_ascii=False) if isinstance(value, list) else value
         for key, value in slate.source.items()
@@ -39,9 +46,14 @@ def _csv(slate: Slate) -> bytes:
     # A rule may itself be named "text" or "seed".
     columns = [f"rule: {name}" if name in ("text", *source) else name for name in slate.wanted]
     rows = [[each.text, *(int(each.met[name]) for name in slate.wanted), *source.values()] for each in slate.candidates]
+    return ["text", *columns, *source], rows
+
+
+def _csv(slate: Slate) -> bytes:
+    header, rows = _table(slate)
     table = io.StringIO()
     writer = csv.writer(table)
-    writer.writerow(map(_inert, ["text", *columns, *source]))
+    writer.writerow(map(_inert, header))
     writer.writerows(map(_inert, row) for row in rows)
     return table.getvalue().encode("utf-8-sig")  # Excel needs the BOM to read UTF-8.
 
@@ -57,3 +69,53 @@ def _json_lines(slate: Slate) -> bytes:
         for each in slate.candidates
     )
     return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines).encode()
+
+
+def _workbook(slate: Slate) -> bytes:
+    from gdc_core.studio.office import workbook  # Its libraries would slow every start.
+
+    return workbook(slate.candidates, *_table(slate))
+
+
+def _document(slate: Slate) -> bytes:
+    from gdc_core.studio.office import document
+
+    return document(slate.candidates, [caption(each.met) for each in slate.candidates], _provenance(slate))
+
+
+def _markdown(slate: Slate) -> bytes:
+    blocks = []
+    for number, each in enumerate(slate.candidates, 1):
+        pieces = marked_pieces(each.text, each.spans, stripped=True)
+        # Unlike asterisks, a tag also works inside a word and beside punctuation.
+        text = "".join(
+            f"<mark>{_escaped(piece)}</mark>" if is_marked else _escaped(piece) for piece, is_marked in pieces
+        )
+        blocks.append(f"{number}. {text}" + (f"<br>{_escaped(caption(each.met))}" if each.met else ""))
+    return "\n".join([*blocks, "", _escaped(_provenance(slate)), ""]).encode()
+
+
+def _escaped(text: str) -> str:
+    """Text that stays text in Markdown."""
+    return regex.sub(r"\s*\n\s*", "<br>", regex.sub(r"[\\`*_\[\]<>&~|$]|^[#+=-]|(?<=^\d+)[.)]", r"\\\g<0>", text))
+
+
+def _plain_text(slate: Slate) -> bytes:
+    """A line for each candidate, and nothing else."""
+    return "".join(" ".join(each.text.split()) + "\n" for each in slate.candidates).encode()
+
+
+def _provenance(slate: Slate) -> str:
+    rules = ", ".join(f"{rule['name']} {rule['share']:.0%}" for rule in slate.source.get("rules", ()))
+    fields = slate.source | {"rules": rules or None}
+    return " ".join(f"{name.capitalize()}: {value}." for name, value in fields.items() if value is not None)
+
+
+FORMATS: dict[str, Callable[[Slate], bytes]] = {
+    ".csv": _csv,
+    ".xlsx": _workbook,
+    ".jsonl": _json_lines,
+    ".docx": _document,
+    ".md": _markdown,
+    ".txt": _plain_text,
+}

@@ -72,7 +72,9 @@ def _parser() -> argparse.ArgumentParser:
     suggest.add_argument("--notes", default="", metavar="TEXT", help="read by the model before the draft")
     suggest.add_argument("--max-seconds", type=float, metavar="N", help="then show what there is")
     suggest.add_argument("--unaided", action="store_true", help="also estimate how often each rule holds by itself")
-    suggest.add_argument("--out", type=Path, metavar="FILE", help="also export to a .csv or .jsonl file")
+    suggest.add_argument(
+        "--out", type=Path, metavar="FILE", help="also export to a .csv, .xlsx, .jsonl, .docx, .md or .txt file"
+    )
 
     train.add_argument("--out", type=Path, required=True, metavar="DIR", help="the run folder to write")
     train.add_argument("--max-seconds", type=float, metavar="N", help="default: 300, unless --max-samples is given")

@@ -11,6 +11,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 import gdc_core
+from gdc_core import GdcError
 from gdc_core.rules.logic import possible_cells
 from gdc_core.rules.parsing import parse_rules
 from gdc_core.rules.rule import Rule
@@ -39,6 +40,8 @@ def suggest(options: Namespace) -> int:
     text, rules = _inputs(options)
     if options.out:
         exporter(options.out.suffix)
+        if options.out.exists() and Path(options.draft).exists() and options.out.samefile(options.draft):
+            raise GdcError(f"{options.out} is the draft itself; export to another file.")
     writer = gdc_core.Writer(options.model, options.adapter)
     settings = {name: getattr(options, name) for name in SUGGEST_OPTIONS}
     slate = writer.suggest(text, rules, options.n, options.seed, **settings)

@@ -1,0 +1,59 @@
+"""Excel and Word files, with the highlights."""
+
+from collections.abc import Sequence
+from io import BytesIO
+
+import docx
+import regex
+from docx.enum.text import WD_COLOR_INDEX
+from xlsxwriter import Workbook
+
+from gdc_core.sampling.slate import Candidate, marked_pieces
+
+TEXT_COLUMN_WIDTH = 80
+
+
+def workbook(candidates: Sequence[Candidate], header: list[str], rows: list[list[object]]) -> bytes:
+    """The first cell of each row is its candidate's text."""
+    data = BytesIO()
+    options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+    with Workbook(data, options) as book:
+        sheet = book.add_worksheet("Suggestions")
+        plain, marked = {"valign": "top"}, {"bold": True, "font_color": "#1F7A4D"}
+        cell, prose = book.add_format(plain), book.add_format(plain | {"text_wrap": True})
+        marked_prose = book.add_format(plain | {"text_wrap": True} | marked)
+        fonts = {True: book.add_format(marked), False: book.add_format()}
+        # `write` would take "{=1}" for an array formula, whatever the options.
+        sheet.add_write_handler(str, lambda _, *arguments: sheet.write_string(*arguments))
+        sheet.set_column(0, 0, TEXT_COLUMN_WIDTH)
+        sheet.freeze_panes(1, 0)
+        sheet.write_row(0, 0, header, book.add_format({"bold": True}))
+        for number, (candidate, row) in enumerate(zip(candidates, rows, strict=True), 1):
+            pieces = marked_pieces(candidate.text, candidate.spans)
+            if len(pieces) > 1:
+                fragments = [part for piece, is_marked in pieces for part in (fonts[is_marked], piece)]
+                sheet.write_rich_string(number, 0, *fragments, prose)
+            else:
+                sheet.write_string(number, 0, candidate.text, marked_prose if candidate.spans else prose)
+            sheet.write_row(number, 1, row[1:], cell)
+    return data.getvalue()
+
+
+def document(candidates: Sequence[Candidate], captions: list[str], footer: str) -> bytes:
+    """Each candidate as a numbered paragraph, with its caption under it."""
+    file = docx.Document()
+    file.core_properties.author = file.core_properties.comments = ""
+    for candidate, caption in zip(candidates, captions, strict=True):
+        paragraph = file.add_paragraph(style="List Number")
+        for piece, is_marked in marked_pieces(candidate.text, candidate.spans, stripped=True):
+            paragraph.add_run(_for_xml(piece)).font.highlight_color = WD_COLOR_INDEX.YELLOW if is_marked else None
+        if caption:
+            file.add_paragraph(style="List Continue").add_run(_for_xml(caption), "Subtle Emphasis")
+    file.add_paragraph().add_run(_for_xml(footer), "Subtle Emphasis")
+    data = BytesIO()
+    file.save(data)
+    return data.getvalue()
+
+
+def _for_xml(text: str) -> str:
+    return regex.sub(r"[^\P{Cc}\n\t]|[\ufffe\uffff]", " ", text)
