@@ -11,7 +11,7 @@ from typing import Any
 
 from playwright.sync_api import sync_playwright
 
-from gdc_core import Writer
+from gdc_core import Writer, check_text
 from gdc_core.studio.drafts import open_draft
 from harness import arguments, print_table, seconds, spread
 
@@ -19,7 +19,7 @@ sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from running_app import CHECKOUT_COMMAND, RunningApp
 
 RULES = '[[rule]]\nkind = "words"\nwords = ["garden"]\nshare = 0.5\n'
-REPEATS = 5
+REPEATS = 3
 Times = dict[str, list[float]]
 
 
@@ -27,10 +27,12 @@ def time_python(model: str, draft: Path, rules: Path, times: Times) -> None:
     writer, text = Writer(model), open_draft(draft)
     writer.suggest(text, rules)
     times["Python: suggest"] = [seconds(writer.suggest, text, rules, seed=seed) for seed in range(REPEATS)]
+    times["Python: check"] = [seconds(check_text, text, rules) for _ in range(REPEATS)]
 
 
 def time_command_line(model: str, draft: Path, rules: Path, times: Times) -> None:
     cases = {"`--help`": ["--help"], "`suggest`, with start-up": ["suggest", draft, "--rules", rules, "--model", model]}
+    cases["`check`"] = ["check", draft, "--rules", rules]
     for case, command in cases.items():
         for _ in range(3):
             elapsed = seconds(subprocess.run, [*CHECKOUT_COMMAND, *command], check=True, capture_output=True)

@@ -33,7 +33,8 @@ LEAST_SCORES = {1: 0.35, 2: 0.7}
 # For each level, the least probability from the default classifier.
 LEAST_PROBABILITIES = {-2: 0.99, -1: 0.98, 1: 0.99, 2: 0.999}
 # It is too ready with praise, and steering finds its mistakes. So a slate takes only plainly positive texts.
-PLAIN_SCORE, PLAIN_PROBABILITY = 0.5, 0.9995
+PLAIN_SCORE = 0.5
+PLAIN_PROBABILITIES = {1: 0.9995, 2: 0.9998}
 # These are common, and more often mean size or rank than feeling.
 NOT_NUDGED = {" great", " greater", " greatest", " supreme", " best", " grand", " strong"}
 # What counts as sure, for other classifiers.
@@ -112,7 +113,7 @@ class Tone(ModelFeature):
         for text, masses in zip(likely, self._level_masses(likely), strict=True):
             probability = _side(masses, self._sign)
             if probability >= (LEAST_PROBABILITIES[self._level] if is_default else EMPHATIC):
-                is_faint = scores[text] < PLAIN_SCORE or probability < PLAIN_PROBABILITY
+                is_faint = scores[text] < PLAIN_SCORE or probability < PLAIN_PROBABILITIES[abs(self._level)]
                 doubtful = is_default and self._sign > 0 and is_faint
                 readings[text] = Reading(True, self._carriers(text), -math.inf if doubtful else 0)
         return [readings.get(text, Reading(False)) for text in texts]
