@@ -97,7 +97,7 @@ def _markdown(slate: Slate) -> bytes:
 
 def _escaped(text: str) -> str:
     """Text that stays text in Markdown."""
-    return regex.sub(r"\s*\n\s*", "<br>", regex.sub(r"[\\`*_\[\]<>&~|$]|^[#+=-]|(?<=^\d+)[.)]", r"\\\g<0>", text))
+    return str(regex.sub(r"\s*\n\s*", "<br>", regex.sub(r"[\\`*_\[\]<>&~|$]|^[#+=-]|(?<=^\d+)[.)]", r"\\\g<0>", text)))
 
 
 def _plain_text(slate: Slate) -> bytes:

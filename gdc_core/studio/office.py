@@ -56,4 +56,4 @@ def document(candidates: Sequence[Candidate], captions: list[str], footer: str) 
 
 
 def _for_xml(text: str) -> str:
-    return regex.sub(r"[^\P{Cc}\n\t]|[\ufffe\uffff]", " ", text)
+    return str(regex.sub(r"[^\P{Cc}\n\t]|[\ufffe\uffff]", " ", text))
