@@ -8,8 +8,9 @@ run: install
 
 install: .venv/installed
 
+# Most tests cannot keep two threads busy, so two processes of one thread each finish sooner.
 test: .venv/installed-dev
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
