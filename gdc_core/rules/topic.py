@@ -36,7 +36,7 @@ class Topic(Words):
 
     def can_judge(self, text: str) -> bool:
         # An English list would find its topic in no Japanese text, and say nothing.
-        if self.words == built_in_topics().get(self.topic.lower()):
+        if self.words == built_in_words(self.topic):
             return may_be_english(text)
         return not text.strip() or main_script(text) in self._scripts
 
@@ -50,11 +50,15 @@ def built_in_topics() -> dict[str, tuple[str, ...]]:
     return {name: split_entries(words) for name, words in lists.items()}
 
 
+def built_in_words(topic: str) -> tuple[str, ...] | None:
+    return built_in_topics().get(topic.strip().lower())
+
+
 def topic_words(topic: str, on_download: OnDownload | None = None) -> tuple[str, ...]:
     """A built-in topic's list; or the writer's own words, followed by English words near them in meaning."""
     if len(topic) > MAX_TOPIC_CHARACTERS:
         raise GdcError(f"`topic` is longer than {MAX_TOPIC_CHARACTERS} characters; give a long list as `words`.")
-    if listed := built_in_topics().get(topic.strip().lower()):
+    if listed := built_in_words(topic):
         return listed
     entries = split_entries(topic)
     # With commas the writer has said what the entries are; without, it is a description or a row of words.

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdc_core.rules.logic import usable_words
-from gdc_core.rules.rule import Cell, Feature, Rule
+from gdc_core.rules.rule import Cell, Feature, Passage, Rule
 from gdc_core.rules.words import Words
 from gdc_core.sampling.spellings import Spellings, spell, spell_cues
 from gdc_models.tokens import Vocabulary
@@ -41,6 +41,9 @@ class Aim:
         self.is_lexical = len(self.wanted_words) + len(self.avoided_words) == len(rules)
         # Whether it wants something that no placed word can guarantee, so that more rows will miss.
         self.is_chancy = len(self.wanted_words) < len(wanted)
+
+    def has_its_words(self, passage: Passage) -> bool:
+        return all(words.read(passage).holds for words in self.wanted_words)
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,7 +27,7 @@ class LeadIn:
         self._cuts = bool(
             goes_on and not (reference.length.is_fixed or (goes_on["wrap"] and reference.prompt.by_lines))
         )
-        spaced = " " + after if regex.match(rf"{LETTER}|[“‘(]", after) else after
+        spaced = " " + after if reference.prompt.word_follows else after
         self._following = reference.model.vocabulary.encode_after(";", [spaced])[0][:SCORED_TOKENS]
         self._following = self._following or reference.model.vocabulary.encode(spaced)[:SCORED_TOKENS]
 
@@ -56,8 +56,7 @@ class LeadIn:
         return [
             cut
             for cut in cuts
-            if length.fits(prompt.closed(cut))
-            and all(words.read(prompt.passage(prompt.closed(cut))).holds for words in row.aim.wanted_words)
+            if length.fits(prompt.closed(cut)) and row.aim.has_its_words(prompt.passage(prompt.closed(cut)))
         ]
 
     def _scores(self, texts: list[str], count: int) -> Floats:

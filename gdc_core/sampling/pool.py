@@ -63,7 +63,7 @@ class Pool:
     def offer(self, row: Row, id: int, same_opening: int) -> None:
         """Reads a finished row, once, and keeps it if it is good."""
         assert row.aim is not None
-        if row.pending and not all(words.read(self._prompt.passage(row.text)).holds for words in row.aim.wanted_words):
+        if row.pending and not row.aim.has_its_words(self._prompt.passage(row.text)):
             return
         log_fit = (
             self._lead_in.fit(row, lambda text: self._variety.is_new(text, same_opening)) if self._lead_in else 0.0

@@ -10,7 +10,7 @@ from gdc_core.rules.rule import Passage
 from gdc_core.rules.script import LETTER
 from gdc_core.sampling.quotes import QuoteStyle
 from gdc_models.errors import GdcError
-from gdc_models.tokens import Tokens, Vocabulary
+from gdc_models.tokens import Tokens, Vocabulary, well_formed
 
 if TYPE_CHECKING:
     from gdc_models.language_model import LanguageModel
@@ -40,6 +40,10 @@ class Prompt:
     by_lines: bool = False
     quotes: QuoteStyle = field(default_factory=QuoteStyle)
 
+    @property
+    def word_follows(self) -> bool:
+        return regex.match(rf"{LETTER}|[“‘(]", self.after) is not None
+
     def joined(self, text: str) -> str:
         """Decoded text as it would be inserted."""
         text = text.removeprefix(self.retyped)
@@ -50,7 +54,7 @@ class Prompt:
 
     def closed(self, text: str) -> str:
         """A finished continuation, kept apart from a word that follows the cursor."""
-        return text + " " if text.strip() and regex.match(rf"{LETTER}|[“‘(]", self.after) else text
+        return text + " " if text.strip() and self.word_follows else text
 
     def passage(self, text: str) -> Passage:
         return Passage(text, self.before, self.after)
@@ -62,12 +66,12 @@ def build_prompt(model: "LanguageModel", text: str, room: int, after: str = "", 
         raise GdcError(f"The notes have {len(notes):,} characters; the limit is {MAX_NOTES_CHARACTERS:,}.")
     vocabulary = model.vocabulary
     before = window(text)
-    prose = _well_formed(before).replace("\r\n", "\n").removeprefix("\ufeff")
+    prose = well_formed(before).replace("\r\n", "\n").removeprefix("\ufeff")
     if is_hard_wrapped(prose):
         prose = _INNER_BREAK.sub(" ", prose)
     # Tokens begin with their space, so a context that ends in one is almost never seen in training.
     stripped = prose.rstrip(" \t\u00a0")
-    head = _encode(vocabulary, _well_formed(notes).strip() + "\n\n") if notes.strip() else ()
+    head = _encode(vocabulary, well_formed(notes).strip() + "\n\n") if notes.strip() else ()
     body = _encode(vocabulary, stripped)
     if vocabulary.expects_start_token or not head + body:
         if vocabulary.start_token is None:
@@ -84,7 +88,7 @@ def build_prompt(model: "LanguageModel", text: str, room: int, after: str = "", 
     return Prompt(
         head + body,
         before,
-        _well_formed(after[:WINDOW_STEP]),
+        well_formed(after[:WINDOW_STEP]),
         retyped=" " if space_typed else "",
         first_token=r"^\s|^$" if space_typed else None,
         by_lines=len(lines) > 1 and 2 * sum(bool(_UNPUNCTUATED_LINE.search(line)) for line in lines) > len(lines),
@@ -104,11 +108,6 @@ def window(text: str) -> str:
     opening = text[start : start + WINDOW_STEP // 4]
     gap = regex.search(r"\n\s*", opening) or regex.search(r"\s+", opening)
     return text[start + (gap.end() if gap else 0) :]
-
-
-def _well_formed(text: str) -> str:
-    """Tokenizers refuse half of a surrogate pair."""
-    return text.encode(errors="replace").decode()
 
 
 def _encode(vocabulary: Vocabulary, text: str) -> Tokens:

@@ -130,9 +130,11 @@ def spell(vocabulary: Vocabulary, words: Words) -> Spellings:
 @lru_cache(maxsize=64)
 def spell_cues(vocabulary: Vocabulary, feature: Feature) -> Spellings | None:
     cues = set(feature.cues(vocabulary.pieces))
+    if not cues:
+        return None
     single = [(token,) for token, piece in enumerate(vocabulary.pieces) if piece in cues]
     longer = vocabulary.encode_after("a", sorted(cues.difference(vocabulary.pieces)))
-    return Spellings(vocabulary, [Spelling(each, False, False) for each in single + longer if each]) if cues else None
+    return Spellings(vocabulary, [Spelling(each, False, False) for each in single + longer if each])
 
 
 def _surfaces(vocabulary: Vocabulary, entry: str, with_forms: bool) -> Iterator[str]:

@@ -16,14 +16,13 @@ TEXT_COLUMN_WIDTH = 80
 def workbook(candidates: Sequence[Candidate], header: list[str], rows: list[list[object]]) -> bytes:
     """The first cell of each row is its candidate's text."""
     data = BytesIO()
-    options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
-    with Workbook(data, options) as book:
+    with Workbook(data, {"in_memory": True}) as book:
         sheet = book.add_worksheet("Suggestions")
         plain, marked = {"valign": "top"}, {"bold": True, "font_color": "#1F7A4D"}
         cell, prose = book.add_format(plain), book.add_format(plain | {"text_wrap": True})
         marked_prose = book.add_format(plain | {"text_wrap": True} | marked)
         fonts = {True: book.add_format(marked), False: book.add_format()}
-        # `write` would take "{=1}" for an array formula, whatever the options.
+        # Left to itself, `write` makes formulas and links of some strings.
         sheet.add_write_handler(str, lambda _, *arguments: sheet.write_string(*arguments))
         sheet.set_column(0, 0, TEXT_COLUMN_WIDTH)
         sheet.freeze_panes(1, 0)

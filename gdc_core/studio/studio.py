@@ -8,7 +8,7 @@ from typing import Any
 from gdc_core.rules.logic import possible_cells
 from gdc_core.rules.parsing import RuleSource, parse_rules
 from gdc_core.rules.rule import ModelFeature, Rule
-from gdc_core.rules.topic import built_in_topics, topic_words
+from gdc_core.rules.topic import built_in_words, topic_words
 from gdc_core.studio.checking import Sentence, check_text
 from gdc_core.studio.database import Database
 from gdc_core.studio.engine import AdapterChoice, Engine
@@ -66,7 +66,7 @@ class Studio:
         return self.engine.run(lambda: check_text(text, rules, on_download=self.engine.note_download)).result()
 
     def topic_words(self, topic: str) -> tuple[str, ...]:
-        listed = built_in_topics().get(topic.strip().lower())
+        listed = built_in_words(topic)
         return listed or self.engine.run(lambda: topic_words(topic, self.engine.note_download)).result()
 
     def train(self, text: str, rules: RuleSource, length: str | int, max_seconds: float) -> int:

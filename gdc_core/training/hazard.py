@@ -102,5 +102,4 @@ class HazardGuide(Guide):
         aim = row.aim
         if not aim or row.pending or row.needs_boundary or aim.avoided_words or not aim.is_lexical:
             return False
-        passage = self.reference.prompt.passage(finished_words(row.text))
-        return all(words.read(passage).holds for words in aim.wanted_words)
+        return aim.has_its_words(self.reference.prompt.passage(finished_words(row.text)))

@@ -18,6 +18,7 @@ from gdc_models.download import model_folder
 from gdc_models.download_progress import OnDownload
 from gdc_models.linear import prepack_linear_layers
 from gdc_models.loading import load_pretrained
+from gdc_models.tokens import well_formed
 
 MAX_TOKENS = 512
 TOKENS_A_BATCH = 1024
@@ -54,7 +55,7 @@ class Encoder:
         if not texts:
             return []
         limit = min(MAX_TOKENS, self._tokenizer.model_max_length)
-        plain = [" ".join(text.encode(errors="replace").decode().split()) for text in texts]
+        plain = [" ".join(well_formed(text).split()) for text in texts]
         rows = self._tokenizer(plain, truncation=True, max_length=limit, split_special_tokens=True)["input_ids"]
         by_length: dict[int, list[int]] = {}
         for index, row in enumerate(rows):

@@ -11,6 +11,11 @@ from numpy.typing import NDArray
 Tokens = tuple[int, ...]
 
 
+def well_formed(text: str) -> str:
+    """Tokenizers refuse half of a surrogate pair."""
+    return text.encode(errors="replace").decode()
+
+
 class Vocabulary:
     def __init__(self, tokenizer: Any, size: int, eos_ids: Iterable[int] = ()) -> None:
         self._tokenizer = tokenizer
