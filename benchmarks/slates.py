@@ -1,17 +1,15 @@
 """Whether slates keep their rules, and stay varied. Counts are checked here, apart from the product's marks."""
 
 import json
-import math
-import re
 import time
 from argparse import Namespace
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean, median
 
 import numpy as np
 
+from diversity import distinct, self_bleu, split
 from gdc_core import Writer
 from gdc_core.rules.inflections import inflections
 from gdc_core.sampling.endings import Length
@@ -23,41 +21,11 @@ from harness import print_table, scene_arguments, scenes, words
 
 CANDIDATES = 6
 BANNED = ("was", "suddenly", "little", "very", "eyes", "looked")
-BLEU_ORDER = 4
 Result = Iterator[tuple[str, object]]
-
-
-def split(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text.lower())
 
 
 def has(text: str, word: str) -> bool:
     return not inflections(word).isdisjoint(split(text))
-
-
-def grams(text: str, order: int) -> Counter[tuple[str, ...]]:
-    found = split(text)
-    return Counter(tuple(found[at : at + order]) for at in range(len(found) - order + 1))
-
-
-def self_bleu(texts: list[str]) -> float:
-    """The mean BLEU-4 of each text against the others, by words, with Chen and Cherry's first smoothing."""
-    scores = []
-    for index, text in enumerate(texts):
-        others, logs, length = texts[:index] + texts[index + 1 :], [], max(len(split(text)), 1)
-        for order in range(1, BLEU_ORDER + 1):
-            own, seen = grams(text, order), Counter()
-            for other in others:
-                seen |= grams(other, order)
-            logs.append(math.log(((own & seen).total() or 0.1) / max(own.total(), 1)))
-        nearest = min((len(split(other)) for other in others), key=lambda each: abs(each - length))
-        scores.append(math.exp(mean(logs) + min(0, 1 - nearest / length)))
-    return mean(scores)
-
-
-def distinct_pairs(texts: list[str]) -> float:
-    pairs = sum((grams(text, 2) for text in texts), Counter())
-    return len(pairs) / pairs.total()
 
 
 def ratios(writer: Writer, options: Namespace) -> Result:
@@ -80,8 +48,9 @@ def ratios(writer: Writer, options: Namespace) -> Result:
     yield "Two ratios and a ban: slates with exact counts", f"{exact} of {len(cases)}"
     yield "Leaks, duplicates", f"{leaks}, {duplicates}"
     yield "Median seconds a slate", f"{median(times):.1f}"
-    for name, measure in {"Self-BLEU-4": self_bleu, "Dist-2": distinct_pairs}.items():
-        yield name, f"{mean(map(measure, slates)):.3f} (no rules: {mean(map(measure, free)):.3f})"
+    for name, (measure, order) in {"Self-BLEU-4": (self_bleu, 4), "Dist-2": (distinct, 2)}.items():
+        steered, unsteered = (mean(measure([*map(split, texts)], order) for texts in each) for each in (slates, free))
+        yield name, f"{steered:.3f} (no rules: {unsteered:.3f})"
 
 
 def keyphrases(writer: Writer, options: Namespace) -> Result:

@@ -13,12 +13,15 @@ if TYPE_CHECKING:
     from gdc_core.sampling.slate import Candidate, Slate, Span
     from gdc_core.sampling.unaided import Unaided
     from gdc_core.studio.checking import Sentence, check_text
+    from gdc_core.studio.comparing import Comparison
     from gdc_core.studio.export import export_slate
+    from gdc_core.studio.sharing import export_run
     from gdc_core.studio.writer import Writer
     from gdc_core.training.record import Run
 
 __all__ = [
     "Candidate",
+    "Comparison",
     "GdcError",
     "Rule",
     "Run",
@@ -31,6 +34,7 @@ __all__ = [
     "Words",
     "Writer",
     "check_text",
+    "export_run",
     "export_slate",
     "topic_words",
 ]
@@ -38,6 +42,7 @@ __all__ = [
 # Loaded on first use: torch takes seconds to import, and the page and `--help` should not wait for it.
 _HOMES = {
     "Candidate": "sampling.slate",
+    "Comparison": "studio.comparing",
     "Rule": "rules.rule",
     "Run": "training.record",
     "Sentence": "studio.checking",
@@ -48,6 +53,7 @@ _HOMES = {
     "Words": "rules.words",
     "Writer": "studio.writer",
     "check_text": "studio.checking",
+    "export_run": "studio.sharing",
     "export_slate": "studio.export",
     "topic_words": "rules.topic",
 }

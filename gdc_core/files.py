@@ -41,3 +41,9 @@ def staged_in(folder: Path) -> Iterator[Path]:
             yield Path(scratch)
     except OSError as error:
         raise GdcError(f"Cannot write in {folder}: {error.strerror}.") from None
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    with staged_in(path.parent) as scratch:
+        (scratch / path.name).write_bytes(data)
+        (scratch / path.name).replace(path)

@@ -89,3 +89,10 @@ class ScriptedDecoder:
             for token in following or [self.end]:
                 row[token] += 1
         return counts.log()
+
+
+def shaken(adapter):
+    torch.manual_seed(1)
+    for parameter in adapter.parameters:
+        parameter.data.normal_(std=0.1)
+    return adapter

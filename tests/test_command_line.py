@@ -3,6 +3,7 @@ import io
 import json
 import subprocess
 import sys
+from zipfile import ZipFile
 
 import pytest
 
@@ -81,6 +82,11 @@ def test_train_then_suggest_with_the_adapter(run):
     assert status == 0 and "120 samples" in out
     status, out, _ = run("suggest draft.md --adapter run --length 4 --json")
     assert status == 0 and json.loads(out)["source"]["adapter"] == "run"
+    status, out, _ = run("train draft.md --rules rules.toml --out run --effort quick --length 3 --resume")
+    assert status == 0 and "when it stopped improving" in out
+    status, out, _ = run("compare draft.md --adapter run --length 3 -n 4")
+    assert status == 0 and out.count(" of 4") >= 2 and "The trained model: salt" in out
+    assert run("export-run run run.zip")[0] == 0 and "README.md" in ZipFile("run.zip").namelist()
 
 
 @pytest.mark.parametrize(
@@ -98,6 +104,8 @@ def test_train_then_suggest_with_the_adapter(run):
         ("suggest draft.md --out ./draft.md", "is the draft itself"),
         ("train draft.md --rules rules.toml --out draft.md", "Cannot write in draft.md"),
         ("train draft.md --rules rules.toml --out run --max-seconds 0", "above 0"),
+        ("export-run . run.zip", "run.json: No such file"),
+        ("export-run . draft.md", "must end in .zip"),
         ("train draft.md --rules rules.toml --out run --method magic", "`method` is 'magic'"),
     ],
 )

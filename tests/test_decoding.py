@@ -15,7 +15,7 @@ from gdc_core.sampling.rollout import free_samples
 from gdc_models.adapters import AdaptedModel
 from gdc_models.language_model import LanguageModel
 from gdc_models.linear import PrepackedLinear, prepack_linear_layers
-from small_models import CONFIGS, REAL_MODEL, piece_tokenizer, save_model
+from small_models import CONFIGS, REAL_MODEL, piece_tokenizer, save_model, shaken
 
 LONG_DRAFT = "a" + " sea salt light." * 80
 
@@ -30,13 +30,6 @@ def scored(model, context, paths):
     log_probs = model.decoder.score(context, paths).detach().log_softmax(-1)
     chosen = log_probs[range(len(log_probs)), [token for path in paths for token in path]]
     return [float(part.sum()) for part in chosen.split([len(path) for path in paths])]
-
-
-def shaken(adapter):
-    torch.manual_seed(1)
-    for parameter in adapter.parameters:
-        parameter.data.normal_(std=0.1)
-    return adapter
 
 
 @pytest.mark.parametrize("length", [Length(3), Length("sentence", horizon=4)])

@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from pathlib import Path
+from zipfile import ZipFile
 
 import psutil
 import pytest
@@ -95,29 +96,26 @@ def test_the_whole_loop_on_a_real_model(open_tab, home):
         with_garden.first.locator("..").get_by_role("button").click()
         assert tab.text().split() == [*SCENE.split(), *chosen.split()]
 
-        page.get_by_label("Training time").select_option("600")
+        page.get_by_label("Training time").select_option(label="10 minutes at most")
         tab.click("Train")
         tab.see("left.")
         page.reload()
-        tab.see(re.compile(r"Run 1: about \d+:\d\d left"))
+        tab.see(re.compile(r"at most \d+:\d\d left"))
         expect(page.get_by_role("img", name="share of unguided samples")).to_be_visible()
         tab.click("Suggest")
         tab.wait_for_slate()
         page.get_by_text("Details").click()
-        tab.see(re.compile("Proposal replaced: [1-9]"))
+        tab.see(re.compile("Better policies found: [1-9]"))
         tab.click("Stop training")
-        tab.see("Run 1 stopped")
+        tab.see("Stopped after")
+        page.get_by_label("Suggestions come from").select_option("1")
+        tab.see("Retrain")
         tab.click("Suggest more")
-        tab.see("From trained run 1.")
+        tab.see("From “Run 1”.")
 
         page.get_by_label("Share", exact=True).first.press("End")
         expect(with_garden).to_have_count(6)
         tab.see("Out of date")
-        page.get_by_label("Training time").select_option("60")
-        tab.click("Retrain")
-        tab.see("Run 2 finished")
-        assert json.loads((home / "runs/run-2/run.json").read_text())["rules"][0]["share"] == 1
-
         tab.click("Suggest more")
         tab.wait_for_slate()
         rows = list(csv.DictReader(tab.export("CSV").splitlines(keepends=True)))
@@ -246,18 +244,60 @@ def test_mistakes_get_one_message_as_typed_and_the_draft_is_untouched(open_tab, 
         assert tab.text() == HOSTILE
 
 
-def test_killing_the_app_ends_the_trainer_and_keeps_its_run(open_tab, home, tiny_folder):
+def test_runs_are_retrained_named_compared_exported_and_deleted(open_tab, home, tiny_folder):
     with RunningApp(home, tiny_folder) as app:
         tab = open_tab(app)
+        page, source = tab.page, tab.page.get_by_label("Suggestions come from")
         tab.add_words("salt")
+        page.get_by_label("Share", exact=True).press("Home")
+        page.get_by_label("Share", exact=True).press("ArrowRight")
         tab.see("on CPU")
         tab.click("Train")
+        tab.see("when it stopped improving")
+        expect(source).to_have_value("1")
+        assert page.locator(".chart polygon").count() == 3
+
+        page.get_by_label("Share", exact=True).press("End")
+        tab.see("Out of date")
+        tab.click("Retrain")
+        expect(source).to_have_value("2")
+        record = json.loads((home / "runs/run-2/run.json").read_text())
+        assert record["rules"][0]["share"] == 1 and record["reused_samples"]
+
+        page.get_by_label("The run’s name").fill(HOSTILE)
+        page.keyboard.press("Enter")
+        expect(source).to_contain_text(HOSTILE)
+        tab.click("Compare")
+        expect(page.locator("dialog .card")).to_have_count(12)
+        expect(page.locator("dialog h2")).to_have_text(["The base model", HOSTILE])
+        tab.click("Close")
+        with page.expect_download() as download:
+            tab.click("Export")
+        with ZipFile(download.value.path()) as archive:
+            assert json.loads(archive.read("run.json"))["name"] == HOSTILE
+
+        page.once("dialog", lambda dialog: dialog.accept())
+        tab.click("Delete")
+        expect(page.get_by_label("The run’s name")).to_have_value("Run 1")
+        expect(source).to_have_value("")
+        assert [folder.name for folder in (home / "runs").iterdir()] == ["run-1"]
+
+
+def test_killing_the_app_ends_the_trainer_and_its_run_resumes(open_tab, home, byte_folder):
+    with RunningApp(home, byte_folder) as app:
+        tab = open_tab(app)
+        tab.add_words("a")
+        tab.see("on CPU")
+        tab.page.get_by_label("Training time").select_option(label="Thorough, up to an hour")
+        tab.click("Train")
         tab.page.get_by_text("Details").click()
-        tab.see(re.compile("Proposal replaced: [1-9]"))
+        tab.see(re.compile("Better policies found: [1-9]"))
         children = psutil.Process(app.process.pid).children(recursive=True)
         app.kill()
         _, left = psutil.wait_procs(children, timeout=10)
         assert children and all(child.status() == psutil.STATUS_ZOMBIE for child in left)
         app.start()
-        tab.see("Run 1 stopped after")
-        expect(tab.page.get_by_label("Suggestions come from")).to_have_value("1")
+        tab.see("Stopped after")
+        samples = json.loads((home / "runs/run-1/run.json").read_text())["samples"]
+        tab.click("Resume")
+        tab.page.wait_for_function(f"document.body.innerText.match(/Samples drawn: (\\d+)/)?.[1] > {samples}")

@@ -1,9 +1,10 @@
 """The store, and training jobs in their own process."""
 
+import json
 import sqlite3
 import threading
 import time
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 
 import psutil
 import pytest
@@ -11,7 +12,7 @@ import pytest
 from enumeration import words
 from gdc_core import GdcError, Stopped
 from gdc_core.rules.parsing import parse_rules
-from gdc_core.studio.database import Database
+from gdc_core.studio.database import MIGRATIONS, Database
 from gdc_core.studio.engine import Engine
 from gdc_core.studio.jobs import TrainingJobs
 from gdc_core.studio.runs import UNDER_WAY, Runs
@@ -37,6 +38,26 @@ def wait_for(home):
         pytest.fail(f"Run {id} is still {run.state}")
 
     return wait_for
+
+
+@contextmanager
+def held_once_it_has_helped(jobs, id, home):
+    """The tiny model would be done in a second, so its run goes on only in short turns."""
+    runs = Runs(Database(home))
+    for _ in range(6000):
+        with jobs.giving_way():
+            time.sleep(0.02)
+            if (summary := runs.get(id).summary) and summary["helped"]:
+                yield
+                return
+        time.sleep(0.005)
+    pytest.fail("The run never helped")
+
+
+def kill_the_trainer():
+    for child in psutil.Process().children():
+        if "spawn_main" in " ".join(child.cmdline()):
+            child.kill()
 
 
 def test_a_draft_comes_back_whole(home):
@@ -71,8 +92,8 @@ def test_a_newer_or_damaged_store_is_refused_and_left_alone(home):
 def test_one_job_at_a_time_and_a_stop_keeps_and_chooses_its_adapter(home, jobs, wait_for, tiny_folder):
     id = jobs.start(tiny_folder, "a", RULES, 3, 600)
     assert jobs.start(tiny_folder, "a", [words("sea")], 3, 600) == id
-    wait_for(id, lambda run: run.report and run.report["learned"])
-    jobs.stop()
+    with held_once_it_has_helped(jobs, id, home):
+        jobs.stop()
     run = wait_for(id)
     assert run.state == "stopped" and Runs(Database(home)).chosen() == run
     assert (run.folder / "adapter_model.safetensors").is_file()
@@ -90,12 +111,64 @@ def test_a_job_stopped_at_once_is_not_chosen(home, jobs, wait_for, tiny_folder):
 
 def test_a_killed_or_failed_job_says_why(jobs, wait_for, tiny_folder, tmp_path):
     id = jobs.start(tiny_folder, "a", RULES, 3, 600)
-    for child in psutil.Process().children():
-        if "spawn_main" in " ".join(child.cmdline()):
-            child.kill()
+    kill_the_trainer()
     assert "killed" in wait_for(id).message
     jobs.close()
     assert "Unknown model" in wait_for(jobs.start(str(tmp_path / "none"), "a", RULES, 3, 600)).message
+
+
+def test_a_killed_job_resumes_after_a_restart_and_can_be_renamed_and_deleted(home, jobs, wait_for, tiny_folder):
+    runs, draft = Runs(Database(home)), Shelf(Database(home)).create(text="a")
+    id = jobs.start(tiny_folder, "a", RULES, 3, 600, draft=draft)
+    with held_once_it_has_helped(jobs, id, home):
+        with pytest.raises(GdcError, match="still training"):
+            runs.delete(id)
+        kill_the_trainer()
+        killed = wait_for(id)
+    assert killed.can_resume and killed.has_adapter and runs.chosen() is None
+    first_point = runs.latest_report(id).measurements[0]
+
+    runs.rename(id, "  Salt'); --\n")
+    assert TrainingJobs(Database(home)).resume(id) == id
+    run = wait_for(id)
+    assert (run.state, run.name) == ("finished", "Salt'); --") and runs.chosen() == run and not run.can_resume
+    assert runs.latest_report(id).measurements[0] == first_point
+    runs.delete(id)
+    assert runs.newest_first() == [] and runs.chosen() is None and not run.folder.exists()
+
+
+def test_a_run_that_did_not_help_is_not_switched_on(home, jobs, wait_for, tiny_folder):
+    run = wait_for(jobs.start(tiny_folder, "a", [words("harbour", share=0)], 3, 600, "quick"))
+    assert run.state == "finished" and Runs(Database(home)).chosen() is None
+
+
+def test_a_store_of_format_1_opens_whole(home):
+    point = {"samples": 24, "seconds": 9.5}
+    step = point | {"fit": "converged", "lambdas": {"salt": 2.0}, "effective_size": 7, "kl_to_target": 1.5}
+    report = {
+        **point,
+        **{"format": 1, "model": "m", "rules": [RULES[0] | {"name": "salt"}], "method": "guided", "length": "sentence"},
+        **{"seed": 0, "progress": 1.0, "stopped": False, "learned": True, "lambda": {"salt": 2.0}},
+        "curves": {
+            "steps": [step | {"proposal_replaced": True}],
+            "measurements": [point | {"size": 32, "shares": {"salt": 0.75}, "drift": 2.5}],
+        },
+    }
+    with sqlite3.connect(home / "store.sqlite") as db:
+        db.executescript(";".join([*MIGRATIONS[0], "PRAGMA user_version = 1"]))
+        db.execute("INSERT INTO drafts VALUES (1, 'Tide', 3, 'tab', '[]', 'It rained.')")
+        db.execute(
+            "INSERT INTO runs VALUES (7, 'finished', 'm', ?, 180, ?, '')", (json.dumps(RULES), json.dumps(report))
+        )
+        db.execute("INSERT INTO settings VALUES ('run', '7')")
+    db.close()
+    (home / "runs/run-7").mkdir(parents=True)
+    (home / "runs/run-7/adapter_model.safetensors").touch()
+    runs = Runs(Database(home))
+    assert Shelf(Database(home)).open(1)["text"] == "It rained."
+    assert runs.chosen().name == "Run 7" and runs.chosen().serves("m", parse_rules(RULES))
+    [measured] = runs.latest_report(7).to_dict()["curves"]["measurements"]
+    assert measured["shares"] == {"salt": 0.75} and measured["intervals"]["salt"][0] < 0.75
 
 
 def test_idle_work_gives_way_to_a_request_but_not_to_other_idle_work(tiny_folder):

@@ -1,110 +1,43 @@
-"""The DPG gradient and the training loop, against exact enumeration."""
+"""Whole runs, against exact enumeration."""
 
 import json
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
 import torch
+from markdown_it import MarkdownIt
 from peft import PeftModel
+from scipy.stats import binomtest
 from transformers import AutoModelForCausalLM
 
 from enumeration import Exact, reference_for, words
-from gdc_core import GdcError, Stopped, Writer
-from gdc_core.sampling.aims import Aim
-from gdc_core.sampling.row import Row
-from gdc_core.training.batches import BatchSampler, Sample
-from gdc_core.training.gradient import add_gradient
-from gdc_core.training.hazard import HazardGuide
-from gdc_core.training.trainer import Trainer
+from gdc_core import GdcError, Stopped, Writer, export_run
+from gdc_core.training.folder import read_run
+from gdc_core.training.measuring import unshared_pairs
+from gdc_core.training.record import Measurement, wilson
 from gdc_models.adapters import AdaptedModel
+from running_app import free_port
+from small_models import piece_tokenizer, save_model
 
 
-def take_gradient(policy):
-    gradient = torch.cat([parameter.grad.flatten() for parameter in policy.parameters])
-    for parameter in policy.parameters:
-        parameter.grad = None
-    return gradient
+def exact_shares(writer, folder, rules):
+    exact = Exact(reference_for(writer.base, "a"), rules)
+    return exact.policy(AdaptedModel.open(writer.base, folder)) @ np.array(exact.cells, dtype=float)
 
 
-def exact_gradient(exact, policy):
-    """∇KL(p‖pi) by autograd."""
-    log_probs = policy.decoder.score(exact.reference.prompt.tokens, exact.paths).log_softmax(-1)
-    tokens = [token for path in exact.paths for token in path]
-    p = torch.tensor(np.repeat(exact.p, [len(path) for path in exact.paths]), dtype=torch.float32)
-    (-p @ log_probs[range(len(tokens)), tokens]).backward()
-    return take_gradient(policy)
+def stopping_at(samples, error=Stopped):
+    seen = [0]
 
+    def checkpoint():
+        if seen[-1] >= samples:
+            raise error
 
-def follow(guide, aim, path):
-    """Walks the guide along `path`, and returns q(path) and the finished row."""
-    row, chance = Row.start(aim, np.random.default_rng(0), 1)[0], 1.0
-    for token in path:
-        table = guide.reference.next_probabilities([row.tokens])
-        chance *= float(guide.proposals([row], table)[0][token])
-        guide.reference.append(row, token, float(table[0, token]))
-    return chance, row
-
-
-@pytest.mark.parametrize("estimator", ["plain", "split", "split, soft once q is p"])
-def test_the_expected_gradient_is_the_exact_one(tiny, estimator):
-    exact, policy = Exact(reference_for(tiny, "a"), [words("salt")]), AdaptedModel.fresh(tiny, 0)
-    context, aim = exact.reference.prompt.tokens, Aim(tiny.vocabulary, exact.rules, (True,))
-    guide = HazardGuide(exact.reference, exact.reference, {})
-    total = settled = 0
-    for path, p in zip(exact.paths, exact.p, strict=True):
-        q, row = follow(guide, aim, path)
-        exact_from = guide.exact_from.get(row, len(path)) if "soft" in estimator else len(path)
-        sample = Sample(path, guide.soft_targets[row], exact_from, p / q, baseline=estimator != "plain")
-        add_gradient(policy, context, [sample], scale=q)
-        total, settled = total + q, settled + (exact_from < len(path))
-    assert total == pytest.approx(1, abs=1e-5)
-    assert bool(settled) == ("soft" in estimator)
-    torch.testing.assert_close(take_gradient(policy), exact_gradient(exact, policy), atol=2e-5, rtol=1e-3)
-
-
-def test_the_shipped_estimators_bias_shrinks_as_the_batch_grows(tiny, gentle_guides):
-    exact, policy = Exact(reference_for(tiny, "a"), [words("salt")]), AdaptedModel.fresh(tiny, 0)
-    truth, rng = exact_gradient(exact, policy), np.random.default_rng(0)
-    sampler = BatchSampler(AdaptedModel.fresh(tiny, 0), exact.rules, [(True,)])
-    errors = []
-    for size, batches in ((2, 600), (16, 200), (512, 16)):
-        samples = [sample for _ in range(batches) for sample in sampler.draw(exact.reference, size, rng).samples]
-        add_gradient(policy, exact.reference.prompt.tokens, samples, 1 / len(samples))
-        errors.append(float((take_gradient(policy) - truth).norm() / truth.norm()))
-    assert errors == sorted(errors, reverse=True)
-    assert errors[-1] < min(0.05, errors[0] / 3)
-
-
-def test_contexts_with_different_base_rates_each_get_mu(tiny):
-    exacts = [Exact(reference_for(tiny, text, 2), [words("salt", share=0.7)]) for text in ("a", "a sea.", "a light")]
-    base_rates = [exact.a[[cell[0] for cell in exact.cells]].sum() for exact in exacts]
-    assert max(base_rates) > 1.5 * min(base_rates)
-    sampler = BatchSampler(AdaptedModel.fresh(tiny, 0), exacts[0].rules, [(False,), (True,)])
-    for exact in exacts:
-        batch = sampler.draw(exact.reference, 24, np.random.default_rng(0))
-        met = [exact.cell(row)[0] for row in batch.rows]
-        assert np.mean([sample.weight for sample in batch.samples] * np.array(met)) == pytest.approx(0.7)
-
-
-def test_the_proposal_is_replaced_only_by_a_better_policy(tiny):
-    exact = Exact(reference_for(tiny, "a"), [words("salt")])
-    policy, proposal = AdaptedModel.fresh(tiny, 0), AdaptedModel.fresh(tiny, 0)
-    trainer = Trainer(policy, proposal, exact.rules, [(True,)], np.random.default_rng(0))
-    assert not trainer.adapt_proposal(trainer.draw(exact.reference, 64))[1]
-    trainer.learn(trainer.draw(exact.reference, 64), 3e-3)
-    kl, replaced = trainer.adapt_proposal(trainer.draw(exact.reference, 512))
-    best = exact.kl_to(policy)
-    assert replaced and exact.kl_to(proposal) == best < exact.kl_to(tiny)
-    assert kl == pytest.approx(best, abs=0.15)
-
-    batch = trainer.draw(exact.reference, 64)
-    backwards = [replace(s, weight=-s.weight, baseline=-s.baseline) for s in batch.samples]
-    for _ in range(3):
-        trainer.learn(replace(batch, samples=backwards), 3e-3)
-    assert exact.kl_to(policy) > best
-    assert not trainer.adapt_proposal(trainer.draw(exact.reference, 64))[1]
-    assert exact.kl_to(proposal) == best
+    return {"on_progress": lambda run: seen.append(run.samples), "checkpoint": checkpoint}
 
 
 @pytest.mark.parametrize(
@@ -145,19 +78,142 @@ def test_a_run_folder_is_a_standard_adapter_with_its_record(tiny_writer, tiny_fo
 
 
 def test_a_stopped_run_keeps_its_work_and_the_next_goes_on_from_it(tiny_writer, tmp_path):
-    rules, seen = [words("salt")], []
-
-    def checkpoint():
-        if seen and seen[-1] >= 240:
-            raise Stopped
-
-    options = {"length": 3, "on_progress": lambda run: seen.append(run.samples), "checkpoint": checkpoint}
-    run = tiny_writer.train("a", rules, tmp_path / "first", **options)
+    rules = [words("salt")]
+    run = tiny_writer.train("a", rules, tmp_path / "first", length=3, **stopping_at(240))
     assert run.stopped and run.learned and run.samples == 240
     tiny_writer.train("a", rules, tmp_path / "next", max_samples=1, length=3, start_from=tmp_path / "first")
     exact = Exact(reference_for(tiny_writer.base, "a"), rules)
     first, second = (exact.kl_to(AdaptedModel.open(tiny_writer.base, tmp_path / name)) for name in ("first", "next"))
     assert first == second < exact.kl_to(tiny_writer.base)
+
+
+def test_ratios_land_on_their_targets(tiny_writer, tmp_path):
+    rules = [words("sea", share=0.2), words("salt", share=0.8)]
+    run = tiny_writer.train("a", rules, tmp_path, None, 1000, length=3)
+    assert exact_shares(tiny_writer, tmp_path, rules) == pytest.approx([0.2, 0.8], abs=0.04)
+    assert run.helped and 0 < run.calibrating_samples < run.samples <= 1000
+
+
+def test_a_moved_slider_is_met_from_the_last_runs_samples(tiny_writer, tmp_path):
+    def retrain(rules, name):
+        return tiny_writer.train("a", rules, tmp_path / name, None, 1, length=3, start_from=tmp_path / "half")
+
+    tiny_writer.train("a", [words("salt", share=0.5)], tmp_path / "half", None, length=3)
+    rules = [words("salt", share=0.8)]
+    run = retrain(rules, "most")
+    assert run.helped and run.samples <= 1 and run.reused_samples > 500
+    assert exact_shares(tiny_writer, tmp_path / "most", rules) == pytest.approx([0.8], abs=0.05)
+    assert retrain([words("sea", share=0.8)], "other").reused_samples == 0
+    (tmp_path / "half" / "calibration.json").write_text("{")
+    assert retrain(rules, "damaged").reused_samples == 0
+
+
+def test_a_run_with_no_limit_stops_by_itself_and_sooner_if_quick(tiny_writer, tmp_path):
+    quick, thorough = (
+        tiny_writer.train("a", [words("salt")], tmp_path / effort, None, length=3, effort=effort)
+        for effort in ("quick", "thorough")
+    )
+    assert quick.settled and thorough.settled and quick.samples < thorough.samples
+    assert exact_shares(tiny_writer, tmp_path / "quick", [words("salt")]) > 0.85
+    with pytest.raises(GdcError, match="never stops by itself"):
+        tiny_writer.train("a", [words("salt")], tmp_path / "endless", None, method="reinforce")
+
+
+def test_a_run_with_nothing_to_learn_did_not_help(tiny_writer, tmp_path):
+    run = tiny_writer.train("a", [words("harbour", share=0)], tmp_path, None, 240, length=3)
+    assert run.measurements[0].shares == {"harbour": 0} and not run.helped
+
+
+def test_a_gain_within_chance_is_no_help(tiny_writer, tmp_path):
+    run = tiny_writer.train("a", [words("salt")], tmp_path, None, 96, length=3)
+    helps = [
+        replace(run, measurements=[Measurement(0, 0, 64, {"salt": s}, 0) for s in (0.5, last)]).helped
+        for last in (0.4, 0.55, 0.7)
+    ]
+    assert helps == [False, False, True]
+
+
+@pytest.mark.parametrize("method", ["paper", "reinforce", "reinforce_p", "ziegler"])
+def test_the_other_methods_train_on_the_same_loop(tiny_writer, tmp_path, method):
+    run = tiny_writer.train("a", [words("salt")], tmp_path, None, 480, method=method, length=3)
+    assert (run.method, run.samples) == (method, 480)
+    assert exact_shares(tiny_writer, tmp_path, [words("salt")]) > 0.8
+
+
+def test_a_killed_run_resumes_from_its_last_round(tiny_writer, tmp_path):
+    rules, options = [words("salt")], {"max_samples": 720, "length": 3}
+    with pytest.raises(SystemExit):
+        tiny_writer.train("a", rules, tmp_path, **options, **stopping_at(300, SystemExit))
+    saved, share = read_run(tmp_path), exact_shares(tiny_writer, tmp_path, rules)
+    assert saved.learned and 0 < saved.samples < 300
+    with pytest.raises(GdcError, match="cannot be resumed with other rules"):
+        tiny_writer.train("a", [words("sea")], tmp_path, resume=True, **options)
+    run = tiny_writer.train("a", rules, tmp_path, resume=True, **options)
+    assert run.samples == 720 and run.steps[: len(saved.steps)] == saved.steps and run.helped
+    assert exact_shares(tiny_writer, tmp_path, rules) > share
+
+
+@pytest.mark.parametrize(("record", "cause"), [(None, "No such file"), ("{}", "damaged"), ('{"format": 9}', "newer")])
+def test_resuming_needs_a_whole_record(tiny_writer, tmp_path, record, cause):
+    if record:
+        (tmp_path / "run.json").write_text(record)
+    with pytest.raises(GdcError, match=cause):
+        tiny_writer.train("a", [words("salt")], tmp_path, resume=True)
+
+
+def test_two_processes_take_the_gradient_of_one_and_finish_a_run(tiny_folder, tmp_path):
+    launch = [Path(sys.executable).with_name("accelerate"), "launch", "--multi_gpu", "--num_processes=2"]
+    launch += ["--main_process_ip=127.0.0.1", f"--main_process_port={free_port()}"]
+    (tmp_path / "draft.txt").write_text("a")
+    (tmp_path / "rules.toml").write_text('[[rule]]\nkind = "words"\nwords = ["salt"]\nshare = 0.8')
+    train = f"train draft.txt --rules rules.toml --out run --max-samples 481 --length 3 --model {tiny_folder}"
+    command = [*launch, Path(__file__).with_name("team_member.py"), tiny_folder, *train.split()]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+    for rank in (0, 1):
+        for together, alone in torch.load(tmp_path / f"gradients-{rank}.pt"):
+            assert alone.any()
+            torch.testing.assert_close(together, alone, atol=1e-5, rtol=1e-3)
+    assert done.stdout.count("Saved in") == 1 and read_run(tmp_path / "run").helped
+
+
+@pytest.mark.parametrize("architecture", ["llama", "gpt2"])
+def test_a_model_in_bfloat16_trains(tmp_path, monkeypatch, architecture):
+    monkeypatch.setattr("gdc_models.language_model.best_dtype", lambda device: torch.bfloat16)
+    monkeypatch.setattr("gdc_models.language_model.prepack_linear_layers", lambda module, probe: None)
+    writer = Writer(save_model(tmp_path / "model", piece_tokenizer(), architecture))
+    run = writer.train("a", [words("salt")], tmp_path / "run", None, 360, length=3)
+    assert writer.base.network.dtype == torch.bfloat16 and run.measurements[-1].shares["salt"] > 0.8
+
+
+def test_an_exported_run_loads_and_its_card_keeps_text_as_text(tiny_writer, tiny_folder, tmp_path):
+    name = "<img src=x> | *salt* {0}"
+    run = tiny_writer.train("a light", [words("salt", name=name)], tmp_path / "run", None, 96, length=3, name=name)
+    export_run(run.folder, tmp_path / "run.zip")
+    with ZipFile(tmp_path / "run.zip") as archive:
+        assert all(str(Path(tiny_folder).parent).encode() not in archive.read(file) for file in archive.namelist())
+        archive.extractall(tmp_path / "given")
+    PeftModel.from_pretrained(AutoModelForCausalLM.from_pretrained(tiny_folder), tmp_path / "given")
+    assert Writer(tiny_folder, tmp_path / "given").compare("a", length=3).trained
+    card = MarkdownIt().enable("table").render((tmp_path / "given" / "README.md").read_text(encoding="utf-8"))
+    assert card.count("&lt;img src=x&gt; | *salt* {0}") == 2
+    assert f"{run.measurements[-1].shares[name]:.0%} (" in card
+
+
+def test_a_comparison_shows_what_each_model_does_unaided(tiny_writer, tmp_path):
+    rules = [words("salt")]
+    with pytest.raises(GdcError, match="no adapter"):
+        tiny_writer.compare("a", rules)
+    tiny_writer.use_adapter(tiny_writer.train("a", rules, tmp_path, None, 480, length=3).folder)
+    both = tiny_writer.compare("a", rules, 50, seed=0, length=3)
+    base, trained = (sum(each.met["salt"] for each in side) for side in (both.base, both.trained))
+    assert base < 30 and trained > 40 and all(each.spans for each in both.trained if each.met["salt"])
+
+
+def test_variety_and_intervals():
+    assert unshared_pairs(["The sea was calm.", "the sea rose", "Yes.", "no no no"]) == pytest.approx([2 / 3, 1 / 2, 0])
+    assert wilson(0, 32) == pytest.approx(binomtest(0, 32).proportion_ci(method="wilson"), abs=1e-4)
+    assert wilson(0.25, 64) == pytest.approx(binomtest(16, 64).proportion_ci(method="wilson"), abs=1e-4)
 
 
 def test_another_programs_adapter_is_never_overwritten(tiny_writer, tmp_path):

@@ -1,19 +1,18 @@
 """An aim is a cell, translated into what a guide can act on."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gdc_core.rules.logic import usable_words
 from gdc_core.rules.rule import Cell, Feature, Passage, Rule
 from gdc_core.rules.words import Words
 from gdc_core.sampling.spellings import Spellings, spell, spell_cues
-from gdc_models.tokens import Vocabulary
-
-Vector = NDArray[np.float32]
+from gdc_models.tokens import Vector, Vocabulary
 
 
 @dataclass(frozen=True)
@@ -21,6 +20,11 @@ class TokenNudge:
     logits: Vector
     factors: Vector
     enough: float
+
+    @cached_property
+    def is_a_goal(self) -> bool:
+        """Whether a text is meant to reach `enough`."""
+        return math.isfinite(self.enough) and bool(self.logits.max() > 0)
 
 
 class Aim:
@@ -41,6 +45,12 @@ class Aim:
         self.is_lexical = len(self.wanted_words) + len(self.avoided_words) == len(rules)
         # Whether it wants something that no placed word can guarantee, so that more rows will miss.
         self.is_chancy = len(self.wanted_words) < len(wanted)
+
+    def pushed(self, strength: float) -> "Aim":
+        """With its nudges this many times as strong."""
+        aim = copy(self)
+        aim.nudges = [replace(nudge, factors=nudge.factors**strength) for nudge in self.nudges]
+        return aim
 
     def has_its_words(self, passage: Passage) -> bool:
         return all(words.read(passage).holds for words in self.wanted_words)

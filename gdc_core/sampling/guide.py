@@ -11,10 +11,11 @@ import numpy as np
 
 from gdc_core.rules.rule import Passage
 from gdc_core.rules.script import LETTER, WORD
-from gdc_core.sampling.aims import Vector
 from gdc_core.sampling.endings import at_full_stop, finished_words
 from gdc_core.sampling.reference import Reference
 from gdc_core.sampling.row import Row
+from gdc_models.decoder import Checkpoint, never_stop
+from gdc_models.tokens import Vector
 
 UNLIKELY = 1e-3
 # A full stop grows likelier over the last part of a length limit, up to this many logits. More would cut phrases.
@@ -28,6 +29,10 @@ class Guide:
     def __init__(self, reference: Reference) -> None:
         self.reference = reference
         self._carries_word_on = self.factors(rf"^{LETTER}")
+
+    def begin(self, checkpoint: Checkpoint = never_stop) -> None:
+        """Reads the prompt, and forgets earlier rows."""
+        self.reference.model.decoder.read(self.reference.prompt.tokens, checkpoint)
 
     def proposals(self, rows: Sequence[Row], table: Vector) -> list[Vector]:
         """Each row's next-token weights, not normalised. `table` holds a's probabilities."""

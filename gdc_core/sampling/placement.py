@@ -13,14 +13,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gdc_core.sampling.aims import Vector
 from gdc_core.sampling.endings import at_full_stop
 from gdc_core.sampling.guide import UNLIKELY, ProseGuide
 from gdc_core.sampling.reference import Reference
 from gdc_core.sampling.row import Row
 from gdc_core.sampling.spellings import Spelling, Spellings, Starts
 from gdc_core.target.weights import Floats, log_sum, thin
-from gdc_models.tokens import Tokens
+from gdc_models.tokens import Tokens, Vector
 
 # Slots of each scout whose spellings are scored in full: a first token says little about a phrase.
 PROBES = 4

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from gdc_core.sampling.aims import Spared, Vector
+from gdc_core.sampling.aims import Spared
 from gdc_core.sampling.endings import Length
 from gdc_core.sampling.prompt import Prompt
 from gdc_core.sampling.row import Row
@@ -14,7 +14,7 @@ from gdc_core.target.weights import Floats
 from gdc_models.decoder import Checkpoint, never_stop
 from gdc_models.errors import GdcError
 from gdc_models.language_model import LanguageModel
-from gdc_models.tokens import Tokens
+from gdc_models.tokens import Tokens, Vector
 
 SCORED_AT_ONCE = 256
 

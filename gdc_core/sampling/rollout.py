@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from gdc_core.sampling.aims import Vector
 from gdc_core.sampling.guide import Guide
 from gdc_core.sampling.reference import Reference
 from gdc_core.sampling.row import Row
 from gdc_models.decoder import Checkpoint, never_stop
+from gdc_models.tokens import Vector
 
 BLOCK = 256
 
@@ -35,9 +35,9 @@ def roll_out(guide: Guide, rows: Sequence[Row], checkpoint: Checkpoint = never_s
 def free_samples(
     reference: Reference, size: int, rng: np.random.Generator, checkpoint: Checkpoint = never_stop
 ) -> list[Row]:
-    reference.model.decoder.read(reference.prompt.tokens, checkpoint)
-    rows = Row.start(None, rng, size)
-    for _ in roll_out(Guide(reference), rows, checkpoint):
+    rows, guide = Row.start(None, rng, size), Guide(reference)
+    guide.begin(checkpoint)
+    for _ in roll_out(guide, rows, checkpoint):
         pass
     return rows
 

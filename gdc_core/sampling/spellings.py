@@ -83,6 +83,12 @@ class Spellings:
     def starts(self, history: Tokens) -> Starts:
         return self._after_opener if self._opens[history[-1]] else self._anywhere
 
+    @property
+    def signs(self) -> Ids:
+        """The tokens that best show a spelling: those that are one, or failing that, those that begin one."""
+        starts = self._after_opener
+        return starts.whole if len(self._anywhere.whole) else starts.first_tokens
+
     def underway(self, history: Tokens) -> tuple[list[int], list[int]]:
         """Of the spellings already begun: the next tokens that finish one, and those that only carry one on."""
         finishing: set[int] = set()

@@ -24,6 +24,12 @@ MIGRATIONS = [
             max_seconds REAL NOT NULL, report TEXT NOT NULL DEFAULT 'null', message TEXT NOT NULL DEFAULT '')""",
         "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     ],
+    [
+        "ALTER TABLE runs ADD COLUMN name TEXT NOT NULL DEFAULT ''",
+        "UPDATE runs SET name = 'Run ' || id",
+        "ALTER TABLE runs ADD COLUMN effort TEXT NOT NULL DEFAULT 'thorough'",
+        "ALTER TABLE runs ADD COLUMN draft INTEGER",
+    ],
 ]
 
 

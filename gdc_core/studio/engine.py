@@ -68,6 +68,7 @@ class Engine:
         self.status = ModelStatus()
         self._priority = priority
         self._writer: Writer | None = None
+        self._adapter_saved_at: int | None = None
         self._requests: OrderedDict[str, Request] = OrderedDict()
         self._lock = threading.Lock()
         self._tasks: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
@@ -160,8 +161,12 @@ class Engine:
     def _ready(self, adapter: AdapterChoice) -> "Writer":
         if self._writer is None:
             raise GdcError(self.status.error or "No model is loaded.")
-        if (folder := adapter(self._writer.base.name)) != self._writer.adapter:
+        folder = adapter(self._writer.base.name)
+        # A resumed run saves new weights in the same folder.
+        saved_at = folder.stat().st_mtime_ns if folder and folder.exists() else None
+        if (folder, saved_at) != (self._writer.adapter, self._adapter_saved_at):
             self._writer.use_adapter(folder)
+            self._adapter_saved_at = saved_at
         return self._writer
 
     def note_download(self, download: Download) -> None:

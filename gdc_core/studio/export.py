@@ -10,7 +10,7 @@ from pathlib import Path
 
 import regex
 
-from gdc_core.files import staged_in
+from gdc_core.files import write_whole
 from gdc_core.sampling.slate import Slate, marked_pieces
 from gdc_models.errors import GdcError
 
@@ -20,10 +20,7 @@ MARKS = {True: "✓", False: "✗", None: "?"}
 def export_slate(slate: Slate, path: str | os.PathLike[str]) -> None:
     """Writes the candidates in the format that the file's ending names."""
     target = Path(path).expanduser()
-    data = exporter(target.suffix)(slate)
-    with staged_in(target.parent) as scratch:
-        (scratch / target.name).write_bytes(data)
-        (scratch / target.name).replace(target)
+    write_whole(target, exporter(target.suffix)(slate))
 
 
 def exporter(suffix: str) -> Callable[[Slate], bytes]:
@@ -89,13 +86,13 @@ def _markdown(slate: Slate) -> bytes:
         pieces = marked_pieces(each.text, each.spans, stripped=True)
         # Unlike asterisks, a tag also works inside a word and beside punctuation.
         text = "".join(
-            f"<mark>{_escaped(piece)}</mark>" if is_marked else _escaped(piece) for piece, is_marked in pieces
+            f"<mark>{markdown_text(piece)}</mark>" if is_marked else markdown_text(piece) for piece, is_marked in pieces
         )
-        blocks.append(f"{number}. {text}" + (f"<br>{_escaped(caption(each.met))}" if each.met else ""))
-    return "\n".join([*blocks, "", _escaped(_provenance(slate)), ""]).encode()
+        blocks.append(f"{number}. {text}" + (f"<br>{markdown_text(caption(each.met))}" if each.met else ""))
+    return "\n".join([*blocks, "", markdown_text(_provenance(slate)), ""]).encode()
 
 
-def _escaped(text: str) -> str:
+def markdown_text(text: str) -> str:
     """Text that stays text in Markdown."""
     return str(regex.sub(r"\s*\n\s*", "<br>", regex.sub(r"[\\`*_\[\]<>&~|$]|^[#+=-]|(?<=^\d+)[.)]", r"\\\g<0>", text)))
 

@@ -9,7 +9,8 @@ from multiprocessing.process import BaseProcess
 from gdc_core.rules.logic import possible_cells
 from gdc_core.rules.parsing import RuleSource, parse_rules
 from gdc_core.studio.database import Database
-from gdc_core.studio.runs import Runs
+from gdc_core.studio.runs import UNDER_WAY, Runs
+from gdc_core.studio.shelf import Shelf
 from gdc_core.studio.worker import Job, Signals, work
 from gdc_models.errors import GdcError
 
@@ -23,13 +24,22 @@ class TrainingJobs:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._runs = Runs(database)
-        self._runs.abandon("failed", "The app was closed before this run was saved.")
+        self._runs.abandon("failed", "The app ended while this run was under way.")
         self._spawner = multiprocessing.get_context("spawn")
         self._signals = self._spawner.RawValue(Signals)
         self._lock = threading.Lock()
         self._current: tuple[int, BaseProcess, threading.Thread] | None = None
 
-    def start(self, model: str, text: str, rules: RuleSource, length: str | int, max_seconds: float) -> int:
+    def start(
+        self,
+        model: str,
+        text: str,
+        rules: RuleSource,
+        length: str | int,
+        max_seconds: float,
+        effort: str = "thorough",
+        draft: int | None = None,
+    ) -> int:
         """The id of the new run, or of the one already under way. It goes on from a run that serves."""
         parsed = parse_rules(rules)
         if not parsed:
@@ -38,19 +48,43 @@ class TrainingJobs:
             raise GdcError(f"Training can last up to {MAX_SECONDS // 3600} hours.")
         possible_cells(parsed)
         with self._lock:
-            if self._current and self._current[2].is_alive():
-                return self._current[0]
+            if busy := self._under_way():
+                return busy
             chosen = self._runs.chosen()
             start_from = chosen.folder if chosen and chosen.serves(model, parsed) else None
-            id = self._runs.create(model, parsed, max_seconds).id
-            self._signals.stop = self._signals.training = False
-            job = Job(self._database.folder, id, text, length, start_from)
-            process = self._spawner.Process(target=work, args=(job, self._signals), daemon=True)
-            process.start()
-            watcher = threading.Thread(target=self._watch, args=(id, process), daemon=True)
-            watcher.start()
-            self._current = (id, process, watcher)
+            id = self._runs.create(model, parsed, effort, max_seconds, draft)
+            return self._launch(Job(self._database.folder, id, text, length, start_from))
+
+    def resume(self, id: int) -> int:
+        """Goes on from the run's last saved round, on its draft as that now stands."""
+        with self._lock:
+            if busy := self._under_way():
+                return busy
+            entry = self._runs.get(id)
+            if not (entry.can_resume and entry.summary and entry.draft):
+                raise GdcError(f"“{entry.name}” has nothing to resume; start a new run.")
+            text = Shelf(self._database).text(entry.draft)
+            self._runs.reopen(id)
+            return self._launch(Job(self._database.folder, id, text, entry.summary["length"], resume=True))
+
+    def _under_way(self) -> int | None:
+        if self._current is None:
+            return None
+        id, _, watcher = self._current
+        entry = self._runs.find(id)
+        if entry and entry.state in UNDER_WAY:
             return id
+        watcher.join()  # It has reported its end, and is only letting go of its memory.
+        return None
+
+    def _launch(self, job: Job) -> int:
+        self._signals.stop = self._signals.training = False
+        process = self._spawner.Process(target=work, args=(job, self._signals), daemon=True)
+        process.start()
+        watcher = threading.Thread(target=self._watch, args=(job.run, process), daemon=True)
+        watcher.start()
+        self._current = (job.run, process, watcher)
+        return job.run
 
     def stop(self) -> None:
         """The job saves what it has learned. Before training begins there is nothing to wait for."""

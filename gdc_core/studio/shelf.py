@@ -9,6 +9,7 @@ from gdc_core.studio.drafts import MAX_DRAFT_BYTES
 from gdc_models.errors import GdcError
 
 UNTITLED = "Untitled"
+MISSING = "That draft is not in this data folder."
 
 
 class Shelf:
@@ -33,13 +34,20 @@ class Shelf:
             row = db.execute("SELECT id, title, revision, rules, text FROM drafts WHERE id = ?", (id,)).fetchone()
             view = db.execute("SELECT name, value FROM views WHERE draft = ?", (id,)).fetchall()
         if row is None:
-            raise GdcError("That draft is not in this data folder.")
+            raise GdcError(MISSING)
         self._database.set_setting("draft", id)
         return {
             **row,
             "rules": json.loads(row["rules"]),
             "view": {name: json.loads(value) for name, value in view},
         }
+
+    def text(self, id: int) -> str:
+        with self._database.transaction() as db:
+            row = db.execute("SELECT text FROM drafts WHERE id = ?", (id,)).fetchone()
+        if row is None:
+            raise GdcError(MISSING)
+        return str(row[0])
 
     def save(self, id: int, revision: int, tab: str, text: str, rules: Any) -> tuple[int, int]:
         """Returns the id and revision now holding the text.

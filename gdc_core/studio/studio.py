@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gdc_core.rules.logic import possible_cells
 from gdc_core.rules.parsing import RuleSource, parse_rules
@@ -17,6 +17,9 @@ from gdc_core.studio.notices import Insight, insights
 from gdc_core.studio.runs import Runs
 from gdc_core.studio.shelf import Shelf
 from gdc_models.errors import GdcError, Stopped
+
+if TYPE_CHECKING:
+    from gdc_core.studio.comparing import Comparison
 
 
 class Studio:
@@ -69,11 +72,22 @@ class Studio:
         listed = built_in_words(topic)
         return listed or self.engine.run(lambda: topic_words(topic, self.engine.note_download)).result()
 
-    def train(self, text: str, rules: RuleSource, length: str | int, max_seconds: float) -> int:
+    def train(self, text: str, rules: RuleSource, length: str | int, effort: str, seconds: float, draft: int) -> int:
         status = self.engine.status
         if status.model is None or status.loading:
             raise GdcError(status.error or "The model is still loading; train once it is ready.")
-        return self.jobs.start(status.model, text, rules, length, max_seconds)
+        return self.jobs.start(status.model, text, rules, length, seconds, effort, draft)
+
+    def compare(self, id: int, text: str, length: str) -> "Comparison":
+        run = self.runs.get(id)
+        try:
+            return self.engine.when_idle(
+                lambda writer, stop: writer.compare(text, run.rules, length=length, checkpoint=stop),
+                lambda model: run.folder,
+                pressing=True,
+            ).result()
+        except Stopped:
+            raise GdcError("The model was needed for something else; try again.") from None
 
     def _adapter_for(self, rules: RuleSource) -> AdapterChoice:
         parsed, chosen = parse_rules(rules), self.runs.chosen()

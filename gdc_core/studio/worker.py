@@ -26,7 +26,8 @@ class Job:
     run: int
     text: str
     length: str | int
-    start_from: Path | None
+    start_from: Path | None = None
+    resume: bool = False
 
 
 def work(job: Job, signals: Signals) -> None:
@@ -35,7 +36,7 @@ def work(job: Job, signals: Signals) -> None:
         os.nice(10)
     runs = Runs(Database(job.home))
     entry, app = runs.get(job.run), multiprocessing.parent_process()
-    assert entry and app
+    assert app
 
     def checkpoint() -> None:
         while not signals.stop and app.is_alive():
@@ -54,13 +55,16 @@ def work(job: Job, signals: Signals) -> None:
             entry.max_seconds,
             seed=None,
             length=job.length,
+            effort=entry.effort,
+            name=entry.name,
             start_from=job.start_from,
-            on_progress=lambda run: runs.report(entry.id, "training", run.to_dict()),
+            resume=job.resume,
+            on_progress=lambda run: runs.report(entry.id, "training", run),
             checkpoint=checkpoint,
         )
     except GdcError as error:
         runs.abandon("failed", str(error), entry.id)
         return
-    if run.learned:
+    if run.helped:
         runs.choose(entry.id)
-    runs.report(entry.id, "stopped" if run.stopped else "finished", run.to_dict())
+    runs.report(entry.id, "stopped" if run.stopped else "finished", run)

@@ -23,21 +23,28 @@ from gdc_core.sampling.prompt import build_prompt, window
 from gdc_core.sampling.reference import Reference
 from gdc_core.sampling.slate import Slate
 from gdc_core.sampling.unaided import Unaided, unaided_rates, with_warning
+from gdc_core.studio.comparing import MAX_COMPARED, Comparison, unguided
 from gdc_core.studio.notices import notices
-from gdc_core.training.folder import check_adapter_suits, check_run_folder
+from gdc_core.training.batches import Workshop
+from gdc_core.training.contexts import Places
+from gdc_core.training.folder import check_adapter_suits, check_run_folder, resumed
+from gdc_core.training.ledger import Ledger
+from gdc_core.training.plan import EFFORTS, Budget
 from gdc_core.training.record import Run
-from gdc_core.training.session import Budget, Session
+from gdc_core.training.session import Session
+from gdc_core.training.team import Team
+from gdc_core.training.trainer import METHODS
 from gdc_models.adapters import AdaptedModel
 from gdc_models.decoder import Checkpoint, never_stop
 from gdc_models.devices import default_model
 from gdc_models.download_progress import OnDownload
 from gdc_models.errors import GdcError, Stopped
 from gdc_models.language_model import LanguageModel
+from gdc_models.room import Room
 
 PathLike = str | os.PathLike[str]
 
 MAX_CANDIDATES = 10_000
-METHODS = ("guided",)
 FRAME_SECONDS = 0.05
 TEMPERATURE = 0.9
 MIN_P = 0.03
@@ -98,8 +105,7 @@ class Writer:
         under new shares. `on_frame` gets the slate as it grows. If `checkpoint` raises `Stopped`, or
         `max_seconds` pass, what is finished comes back with a shortfall.
         """
-        if not (isinstance(n, int) and 1 <= n <= MAX_CANDIDATES):
-            raise GdcError(f"`n` is {n!r}; it must be a whole number from 1 to {MAX_CANDIDATES:,}.")
+        _check_count(n, MAX_CANDIDATES)
         if max_seconds is not None and not (isinstance(max_seconds, int | float) and max_seconds >= 0):
             raise GdcError(f"`max_seconds` is {max_seconds!r}; it must be a number, at least 0.")
         bounds = Length(length, min_words, max_words, max_chars)
@@ -157,6 +163,26 @@ class Writer:
             rates.update(zip((rule.feature for rule in new), found, strict=True))
         return {rule.name: with_warning(rule, rates[rule.feature]) for rule in parsed}
 
+    def compare(
+        self,
+        text: str,
+        rules: RuleSource = None,
+        n: int = 6,
+        seed: int | None = None,
+        *,
+        length: str | int = "sentence",
+        checkpoint: Checkpoint = never_stop,
+    ) -> Comparison:
+        """`n` unguided continuations from the base model and from the adapter in use, marked by `rules`."""
+        if self.adapter is None:
+            raise GdcError("There is no adapter to compare with the base model; choose one with `use_adapter`.")
+        _check_count(n, MAX_COMPARED)
+        parsed, seed = parse_rules(rules), _checked_seed(seed)
+        reference = self._reference(text, parsed, Length(length), TEMPERATURE, MIN_P, "", "")
+        return Comparison(
+            *(unguided(each, reference, parsed, n, seed, checkpoint) for each in (self.base, self._model))
+        )
+
     def train(
         self,
         text: str,
@@ -168,31 +194,41 @@ class Writer:
         method: str = "guided",
         *,
         length: str | int = "sentence",
+        effort: str = "thorough",
+        name: str = "",
         start_from: PathLike | None = None,
+        resume: bool = False,
         on_progress: Callable[[Run], None] = lambda run: None,
         checkpoint: Checkpoint = never_stop,
     ) -> Run:
-        """Trains an adapter on contexts from `text`, and saves it in the folder `out`.
+        """Trains an adapter on contexts from `text` until it stops improving or meets a limit, and saves it in `out`.
 
-        It starts from the base model, or from the run folder `start_from`. This writer's own suggestions
-        do not change until `use_adapter(out)`.
+        It starts from the base model, or from the run folder `start_from`. With `resume` it goes on with the run
+        in `out`, and the limits count from that run's start. This writer's own suggestions do not change until
+        `use_adapter(out)`.
         """
-        if method not in METHODS:
-            raise GdcError(f"`method` is {method!r}; it must be one of {', '.join(METHODS)}.")
-        budget, bounds, parsed = Budget(max_seconds, max_samples), Length(length), parse_rules(rules)
+        for argument, value, choices in (("method", method, METHODS), ("effort", effort, EFFORTS)):
+            if not isinstance(value, str) or value not in choices:
+                raise GdcError(f"`{argument}` is {value!r}; it must be one of {', '.join(choices)}.")
+        budget, parsed, folder = Budget(max_seconds, max_samples), parse_rules(rules), Path(out).expanduser()
         if not parsed:
             raise GdcError("Training needs at least one rule.")
-        cells, folder, seed = possible_cells(parsed), Path(out).expanduser(), _checked_seed(seed)
+        shop = Workshop(parsed, possible_cells(parsed), Room.on_device(self.base), Team.join(), checkpoint)
         self.prepare(text, parsed)
         check_run_folder(folder)
+        described, seed = [rule.to_dict() for rule in parsed], shop.team.agreed(_checked_seed(seed))
+        run = Run(
+            self.base.name, described, method, Length(length).unit, seed, str(folder), name or folder.name, effort
+        )
+        origin = None if start_from is None else Path(start_from).expanduser()
+        if resume:
+            run, origin = resumed(run), folder
 
         def new_adapter() -> AdaptedModel:
-            return AdaptedModel.fresh(self.base, seed) if start_from is None else self._open_adapter(start_from)
+            return AdaptedModel.fresh(self.base, seed) if origin is None else self._open_adapter(origin)
 
-        run = Run(self.base.name, [rule.to_dict() for rule in parsed], method, length, seed, str(folder))
-        return Session(
-            run, self.base, new_adapter, text, parsed, cells, bounds, budget, on_progress, checkpoint
-        ).train()
+        ledger, places = Ledger(run, budget, shop.team, on_progress), Places(self.base, text, length)
+        return Session(ledger, places, shop, new_adapter).train(origin)
 
     def _open_adapter(self, folder: PathLike) -> AdaptedModel:
         path = Path(folder).expanduser()
@@ -228,6 +264,11 @@ class Writer:
             pool.retire(self._shown)
             self._shown = set()
         return pool
+
+
+def _check_count(n: int, most: int) -> None:
+    if not (isinstance(n, int) and 1 <= n <= most):
+        raise GdcError(f"`n` is {n!r}; it must be a whole number from 1 to {most:,}.")
 
 
 def _checked_seed(seed: int | None) -> int:

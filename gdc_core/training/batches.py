@@ -1,38 +1,33 @@
-"""Draws a weighted sample of the target p after one context."""
+"""What an objective is, and what it draws."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, TypeVar
 
 import numpy as np
 
 from gdc_core.rules.rule import Cell, Rule
-from gdc_core.sampling.aims import Aim, Vector
+from gdc_core.sampling.guide import Guide
 from gdc_core.sampling.reference import Reference
 from gdc_core.sampling.rollout import roll_out
 from gdc_core.sampling.row import Row
-from gdc_core.sampling.spellings import Spellings
-from gdc_core.target.moments import Fit, cell_shares, fit_target
-from gdc_core.target.weights import Floats, effective_size, normalised
-from gdc_core.training.hazard import HazardGuide
+from gdc_core.target.moments import Fit
+from gdc_core.target.weights import Floats
+from gdc_core.training.gradient import Sample
+from gdc_core.training.team import Team
 from gdc_models.decoder import Checkpoint, never_stop
 from gdc_models.language_model import LanguageModel
-from gdc_models.tokens import Tokens
+from gdc_models.room import Room
 
-
-@dataclass(frozen=True)
-class Sample:
-    tokens: Tokens
-    # q's next-token distribution at each step, and the step from which q is exactly p.
-    soft_targets: list[Vector]
-    exact_from: int
-    # p / q, averaging 1 over the batch, and that average over the rows with the same aim.
-    weight: float
-    baseline: float
+G = TypeVar("G", bound=Guide)
 
 
 @dataclass(frozen=True)
 class Batch:
+    """`rows` and `samples` are this process's part. The rest describes the whole batch."""
+
     reference: Reference
     rows: list[Row]
     samples: list[Sample]
@@ -40,76 +35,65 @@ class Batch:
     # Estimates log p(x) for the rows that `fit` weighs.
     log_p: Floats
 
+    @property
+    def size(self) -> int:
+        return len(self.log_p)
 
-class BatchSampler:
-    def __init__(self, proposal: LanguageModel, rules: Sequence[Rule], cells: Sequence[Cell]) -> None:
-        self._proposal = proposal
-        self._rules = rules
-        self._aims = [Aim(proposal.vocabulary, rules, cell) for cell in cells]
-        self._planned = cell_shares(rules, cells)
-        self._typical_hazards: dict[Spellings, float] = {}
-
-    def draw(
-        self, reference: Reference, size: int, rng: np.random.Generator, checkpoint: Checkpoint = never_stop
-    ) -> Batch:
-        # Systematic sampling: each cell gets its share of the rows, give or take one.
-        edges = np.floor(np.cumsum([0, *self._planned]).clip(max=1) * size + rng.random()).astype(int)
-        groups = [Row.start(aim, rng, count) for aim, count in zip(self._aims, np.diff(edges), strict=True) if count]
-        rows = [row for group in groups for row in group]
-        for model in (reference.model, self._proposal):
-            model.decoder.read(reference.prompt.tokens, checkpoint)
-        guide = HazardGuide(reference, replace(reference, model=self._proposal), self._typical_hazards)
-        for _ in roll_out(guide, rows, checkpoint):
-            pass
-        self._typical_hazards |= guide.typical_hazards()
-
-        # A row stands for its own aim only. One that missed keeps its place with a weight of zero.
-        cells = [row.aim.cell for row in rows if row.aim]
-        log_weights = np.array(
-            [
-                row.log_weight - math.log(len(group)) if self._hit(reference, row) else -math.inf
-                for group in groups
-                for row in group
-            ]
-        )
-        fit = fit_target(self._rules, cells, log_weights)
-        parts = np.split(np.arange(len(rows)), np.cumsum([len(group) for group in groups])[:-1])
-        samples = []
-        for group, part in zip(groups, parts, strict=True):
-            # If the fit failed, the planned shares stand in: they too give each rule its mu.
-            baseline = fit.weights[part].sum() * len(rows) / len(group) if fit.status == "converged" else 1.0
-            for row, weight in zip(group, steadied(log_weights[part]), strict=True):
-                targets = guide.soft_targets[row][: len(row.tokens)]
-                exact_from = guide.exact_from.get(row, len(row.tokens))
-                samples.append(Sample(row.tokens, targets, exact_from, baseline * weight, baseline))
-        return Batch(reference, rows, samples, fit, _log_p(rows, groups, fit))
-
-    def _hit(self, reference: Reference, row: Row) -> bool:
-        passage = reference.prompt.passage(row.text)
-        return row.aim is not None and all(
-            rule.feature.read(passage).holds == wanted for rule, wanted in zip(self._rules, row.aim.cell, strict=True)
-        )
+    def kl_to(self, log_policy: Floats) -> float | None:
+        """KL(p‖pi) in nats, or None where the fit failed."""
+        if self.fit.status != "converged":
+            return None
+        weighed = self.fit.weights > 0
+        return float(self.fit.weights[weighed] @ (self.log_p[weighed] - log_policy[weighed]))
 
 
-def steadied(log_weights: Floats) -> Floats:
-    """Weights averaging 1, with less variance at the price of a bias towards the guide that fades with size.
+@dataclass(frozen=True)
+class Workshop:
+    """What the parts of a run share."""
 
-    They are clipped at √size, then blended with equal weights as far as few samples carry them.
-    If every sample missed, they are all 1, which teaches the guide itself.
-    """
-    size, hits = len(log_weights), np.isfinite(log_weights)
-    if not hits.any():
-        return np.ones(size)
-    weights = normalised(log_weights)
-    blend = 1 / math.sqrt(effective_size(weights))
-    clipped = np.minimum(weights, 1 / math.sqrt(size))
-    steady: Floats = size * ((1 - blend) * clipped / clipped.sum() + blend * hits / hits.sum())
-    return steady
+    rules: Sequence[Rule]
+    cells: Sequence[Cell]
+    room: Room
+    team: Team = field(default_factory=Team)
+    checkpoint: Checkpoint = never_stop
+
+    def write(self, rows: Sequence[Row], new_guide: Callable[[], G]) -> tuple[list[Row], G]:
+        """This process's part of `rows`, finished, and the guide that wrote them."""
+
+        def attempt() -> tuple[list[Row], G]:
+            # Copies, so that an attempt that runs out of memory leaves no trace.
+            mine, guide = [replace(row, rng=deepcopy(row.rng)) for row in self.team.part(rows)], new_guide()
+            for start in range(0, len(mine), self.room.rows):
+                guide.begin(self.checkpoint)
+                for _ in roll_out(guide, mine[start : start + self.room.rows], self.checkpoint):
+                    pass
+            return mine, guide
+
+        return self.room.fitted(attempt)
+
+    def cells_of(self, reference: Reference, rows: Sequence[Row]) -> list[Cell]:
+        passages = [reference.prompt.passage(row.text) for row in rows]
+        columns = [[reading.holds for reading in rule.feature.read_all(passages)] for rule in self.rules]
+        return list(zip(*columns, strict=True))
 
 
-def _log_p(rows: list[Row], groups: list[list[Row]], fit: Fit) -> Floats:
-    """A fitted weight is p / (q × rows with that aim), which gives p without computing Z apart."""
+class Objective(ABC):
+    """A method of training: how to draw a batch, and what each sample weighs in the gradient."""
+
+    # Whether it samples from the best policy so far and keeps that one, as KL-adaptive DPG does, or the latest.
+    is_adaptive: ClassVar[bool] = True
+    # Whether it gets what the paper lacks: levers, calibration, and a stop when it no longer improves.
+    is_guided: ClassVar[bool] = False
+
+    def __init__(self, shop: Workshop) -> None:
+        self.shop = shop
+
+    @abstractmethod
+    def draw(self, reference: Reference, proposal: LanguageModel, size: int, rng: np.random.Generator) -> Batch: ...
+
+
+def log_target(fit: Fit, log_q: Floats) -> Floats:
+    """A fitted weight is p / q, where q is scaled by the rows drawn from it. That gives p without computing Z apart."""
     with np.errstate(divide="ignore"):
-        sizes = [len(group) for group in groups for _ in group]
-        log_p: Floats = np.log(fit.weights * sizes) + [row.log_q for row in rows]
+        log_p: Floats = np.log(fit.weights) + log_q
     return log_p

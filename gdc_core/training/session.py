@@ -1,135 +1,117 @@
-"""A whole run: spends the budget on batches and measurements, and saves the best adapter."""
+"""A whole run: measures, learns, sets the levers, and saves the best adapter."""
 
-import math
-import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
-from gdc_core.rules.rule import Cell, Rule
-from gdc_core.sampling.endings import Length
-from gdc_core.sampling.prompt import build_prompt
-from gdc_core.sampling.reference import Reference
-from gdc_core.training.contexts import draw_context
-from gdc_core.training.folder import save_run
-from gdc_core.training.measuring import measure
-from gdc_core.training.record import Measurement, Run, StepPoint
-from gdc_core.training.trainer import Trainer
+from gdc_core.training.batches import Workshop
+from gdc_core.training.calibration import Calibration
+from gdc_core.training.contexts import Places
+from gdc_core.training.directions import install_levers
+from gdc_core.training.folder import read_calibration, save_run
+from gdc_core.training.ledger import Ledger
+from gdc_core.training.measuring import SAMPLES_A_PLACE, measure
+from gdc_core.training.record import Run
+from gdc_core.training.rounds import Rounds
+from gdc_core.training.trainer import METHODS, Trainer
 from gdc_models.adapters import AdaptedModel
-from gdc_models.decoder import Checkpoint
 from gdc_models.errors import GdcError, Stopped
-from gdc_models.language_model import LanguageModel
 
-BATCH = 24
-PEAK_RATE = 1.5e-3
-FINAL_RATE = 0.1 * PEAK_RATE
-# Most of a rule is decided early, and the few long rows would take half of the time.
-HORIZONS = {"sentence": 36, "paragraph": 96}
-MEASURED_SAMPLES = 32
-BATCHES_A_MEASUREMENT = 8
+# Places in the draft that are measured: along the way, and at the start and end of a run that has the time.
+PLACES, VERDICT_PLACES = 2, 4
+ROOMY_SECONDS = 400
+# The levers are adjusted after each group of samples.
+CALIBRATION_ROWS, CALIBRATION_GROUP = 24, 96
 
 
-@dataclass(frozen=True)
-class Budget:
-    max_seconds: float | None
-    max_samples: int | None
-
-    def __post_init__(self) -> None:
-        if self.max_seconds is None and self.max_samples is None:
-            raise GdcError("Training needs a limit: give `max_seconds` or `max_samples`.")
-        for name, value in vars(self).items():
-            if value is not None and not (isinstance(value, int | float) and 0 < value < math.inf):
-                raise GdcError(f"`{name}` is {value!r}; it must be a number above 0.")
-
-    def used(self, seconds: float, samples: int) -> float:
-        return min(1.0, max(seconds / (self.max_seconds or math.inf), samples / (self.max_samples or math.inf)))
-
-
-@dataclass
 class Session:
-    run: Run
-    base: LanguageModel
-    new_adapter: Callable[[], AdaptedModel]
-    draft: str
-    rules: Sequence[Rule]
-    cells: Sequence[Cell]
-    length: Length
-    budget: Budget
-    on_progress: Callable[[Run], None]
-    checkpoint: Checkpoint
+    def __init__(self, ledger: Ledger, places: Places, shop: Workshop, new_adapter: Callable[[], AdaptedModel]) -> None:
+        self._ledger, self._places, self._shop = ledger, places, shop
+        self._run = run = ledger.run
+        self._rng, self._measuring_rng = np.random.default_rng([run.seed, run.samples]).spawn(2)
+        objective = METHODS[run.method](shop)
+        if not (objective.is_guided or ledger.budget.is_limited):
+            raise GdcError(f"The method {run.method} never stops by itself: give `max_seconds` or `max_samples`.")
+        policy, proposal = new_adapter(), new_adapter()
+        levers, _ = (install_levers(each, shop.rules if objective.is_guided else ()) for each in (proposal, policy))
+        self._trainer = Trainer(policy, proposal, objective)
+        self._calibration = Calibration(proposal, levers, shop)
+        has_ratio = any(shop.rules[lever.rule].is_ratio for lever in levers)
+        self._calibration_size = ledger.effort.calibration if has_ratio else CALIBRATION_GROUP if levers else 0
+        self._verdict_places = VERDICT_PLACES if ledger.budget.seconds >= ROOMY_SECONDS else PLACES
+        self._seconds_a_free_sample = 0.0
+        self._is_measured = False
 
-    def __post_init__(self) -> None:
-        self._started = time.monotonic()
-        self._rng, self._measuring_rng = np.random.default_rng(self.run.seed).spawn(2)
-        self._trainer = Trainer(
-            self.new_adapter(), self.new_adapter(), self.rules, self.cells, self._rng, self.checkpoint
-        )
-        self._batch_seconds = self._measuring_seconds = 0.0
-
-    def train(self) -> Run:
-        """A run that is stopped or interrupted still saves what it has learned."""
+    def train(self, origin: Path | None) -> Run:
+        """`origin` is the folder that the adapter came from. A run that is stopped still saves what it has."""
+        run = self._run
+        run.stopped = False
         try:
-            self._measure()
-            while not self._take_batch():
-                if len(self.run.steps) % BATCHES_A_MEASUREMENT == 0:
-                    self._measure()
-            self._measure()
-            self.run.progress = 1.0
+            self._measure(self._verdict_places)
+            if origin:
+                self._reuse_samples(origin)
+            self._learn()
+            self._calibrate()
+            self._measure(self._verdict_places)
+            run.progress = 1.0
         except (Stopped, KeyboardInterrupt):
-            self.run.stopped = True
-        self.run.seconds = self._seconds
-        save_run(self.run, self._trainer.proposal)
-        return self.run
+            run.stopped = True
+        self._save()
+        return run
 
-    @property
-    def _seconds(self) -> float:
-        return time.monotonic() - self._started
+    def _reuse_samples(self, origin: Path) -> None:
+        self._calibration.reuse(read_calibration(origin))
+        if len(self._calibration) and not self._run.samples:
+            self._calibration.adjust()
+            self._trainer.policy.copy_from(self._trainer.proposal)
+            self._run.reused_samples = len(self._calibration)
+            self._measure(PLACES)
+            self._save()
 
-    def _reference(self, text: str, length: Length) -> Reference:
-        return Reference(self.base, build_prompt(self.base, text, length.max_tokens), length)
+    def _learn(self) -> None:
+        budget, size = self._ledger.budget, self._calibration_size
+        # Learning outdates the samples in hand. If it would not leave enough to replace them, they are worth more.
+        if len(self._calibration) and budget.samples - self._run.samples < 2 * size:
+            return
+        rounds = Rounds(self._trainer, self._places, self._ledger, self._rng, self._policy_changed)
+        closing_seconds = (size + self._verdict_places * SAMPLES_A_PLACE) * self._seconds_a_free_sample
+        for _ in rounds.take(budget.less(closing_seconds, size)):
+            self._save()
+            if not self._is_measured:
+                self._measure(PLACES)
 
-    def _take_batch(self) -> bool:
-        """Returns whether it was the last, which only judges the policy: nothing could vouch for its update."""
-        run, began = self.run, self._seconds
-        samples_left = (
-            math.ceil(self.budget.max_samples or math.inf) - run.samples if self.budget.max_samples else BATCH
-        )
-        length = replace(self.length, horizon=HORIZONS.get(str(self.length.unit)))
-        reference = self._reference(draw_context(self.draft, self._rng), length)
-        batch = self._trainer.draw(reference, min(BATCH, samples_left))
-        kl, replaced = self._trainer.adapt_proposal(batch)
-        run.samples += len(batch.rows)
-        fit = batch.fit
-        run.steps.append(
-            StepPoint(run.samples, self._seconds, fit.status, fit.lambdas, fit.effective_size, kl, replaced)
-        )
-        self._report()
-        reserve = self._batch_seconds + self._measuring_seconds
-        if self.budget.used(self._seconds + reserve, run.samples) == 1:
-            return True
-        # With a limit on samples the rate ignores the clock, so that a seed gives the same run again.
-        used = self.budget.used(0, run.samples) if self.budget.max_samples else run.progress
-        self._trainer.learn(batch, PEAK_RATE + (FINAL_RATE - PEAK_RATE) * used)
-        self._batch_seconds = self._seconds - began
-        return False
+    def _policy_changed(self) -> None:
+        self._calibration.forget()
+        self._is_measured = False
 
-    def _measure(self) -> None:
-        began = self._seconds
-        reference = self._reference(self.draft, self.length)
-        shares, drift = measure(
-            self._trainer.proposal,
-            reference,
-            self.rules,
-            MEASURED_SAMPLES,
-            self._measuring_rng,
-            self.checkpoint,
-        )
-        self.run.measurements.append(Measurement(self.run.samples, self._seconds, MEASURED_SAMPLES, shares, drift))
-        self._measuring_seconds = self._seconds - began
-        self._report()
+    def _calibrate(self) -> None:
+        run, budget, wanted = self._run, self._ledger.budget, self._calibration_size
+        while run.learned:
+            affordable = (budget.seconds - self._ledger.seconds) / self._seconds_a_free_sample
+            affordable -= self._verdict_places * SAMPLES_A_PLACE
+            size = self._shop.team.agreed(int(min(CALIBRATION_GROUP, wanted, budget.samples - run.samples, affordable)))
+            if size < CALIBRATION_ROWS:
+                return
+            sizes = [len(part) for part in np.array_split(range(size), size // CALIBRATION_ROWS)]
+            self._calibration.sample([self._places.anywhere(self._rng) for _ in sizes], sizes, self._rng)
+            self._calibration.adjust()
+            run.samples += size
+            run.calibrating_samples += size
+            wanted -= size
+            self._ledger.report()
 
-    def _report(self) -> None:
-        self.run.seconds = self._seconds
-        self.run.progress = self.budget.used(self.run.seconds, self.run.samples)
-        self.on_progress(self.run)
+    def _measure(self, count: int) -> None:
+        began, rng = self._ledger.seconds, self._measuring_rng
+        places = [self._places.at_end(), *(self._places.anywhere(rng) for _ in range(count - 1))]
+        found = measure(self._trainer.proposal, places, self._shop, rng)
+        self._run.measurements.append(replace(found, samples=self._run.samples, seconds=self._ledger.seconds))
+        self._seconds_a_free_sample = max(self._ledger.seconds - began, 1e-6) / found.size
+        self._is_measured = True
+        self._ledger.report()
+
+    def _save(self) -> None:
+        self._run.seconds = self._ledger.seconds
+        if self._shop.team.leads:
+            save_run(self._run, self._trainer.proposal, self._calibration.to_json())

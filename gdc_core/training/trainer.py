@@ -1,76 +1,97 @@
-"""KL-adaptive DPG, one batch at a time. The caller owns the loop, and so can stop it."""
+"""One batch at a time, for every method. The caller owns the loop, and so can stop it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
 import torch
 
-from gdc_core.rules.rule import Cell, Rule
 from gdc_core.sampling.reference import Reference
-from gdc_core.training.batches import Batch, BatchSampler
-from gdc_core.training.gradient import add_gradient
+from gdc_core.target.weights import Floats
+from gdc_core.training.batches import Batch, Objective
+from gdc_core.training.gradient import Sample, add_gradient, in_passes, scores
+from gdc_core.training.guided import Guided
+from gdc_core.training.published import Paper, Reinforce, ReinforceP, Ziegler
 from gdc_models.adapters import AdaptedModel
-from gdc_models.decoder import Checkpoint, never_stop
 
-# Sampling costs little more for many rows than for few, so one batch feeds several small updates.
-SAMPLES_AN_UPDATE = 8
-# Bounds the memory of a backward pass, and the time for which a run cannot be stopped.
-TOKENS_A_PASS = 320
+METHODS: dict[str, type[Objective]] = {
+    "guided": Guided,
+    "paper": Paper,
+    "reinforce": Reinforce,
+    "reinforce_p": ReinforceP,
+    "ziegler": Ziegler,
+}
+# Sampling costs little more for many rows than for few, so one batch feeds several small updates. Each update
+# reads the context again, so a long one gets fewer.
+UPDATES, UPDATES_AFTER_LONG_CONTEXT = 6, 3
 MAX_GRADIENT_NORM = 1.0
 
 
+@dataclass(frozen=True)
+class Verdict:
+    """On a batch that neither the policy nor the proposal has learned from."""
+
+    # KL(p‖proposal) − KL(p‖policy), in nats.
+    gain: float
+    # KL(p‖policy), or None where the fit failed.
+    kl_to_target: float | None
+
+
 class Trainer:
-    """`proposal` starts equal to `policy`, and always holds the best policy so far."""
+    """`proposal` starts equal to `policy`, and holds the policy to keep."""
 
-    def __init__(
-        self,
-        policy: AdaptedModel,
-        proposal: AdaptedModel,
-        rules: Sequence[Rule],
-        cells: Sequence[Cell],
-        rng: np.random.Generator,
-        checkpoint: Checkpoint = never_stop,
-    ) -> None:
-        self.policy, self.proposal = policy, proposal
-        self._sampler = BatchSampler(proposal, rules, cells)
+    def __init__(self, policy: AdaptedModel, proposal: AdaptedModel, objective: Objective) -> None:
+        self.policy, self.proposal, self.objective = policy, proposal, objective
+        self._shop = objective.shop
         self._optimizer = torch.optim.Adam(policy.parameters, betas=(0.8, 0.99), foreach=True)
-        self._rng, self._checkpoint = rng, checkpoint
 
-    def draw(self, reference: Reference, size: int) -> Batch:
-        return self._sampler.draw(reference, size, self._rng, self._checkpoint)
+    def draw(self, reference: Reference, size: int, rng: np.random.Generator) -> Batch:
+        return self.objective.draw(reference, self.proposal, size, rng)
 
-    def adapt_proposal(self, batch: Batch) -> tuple[float | None, bool]:
-        """Makes the policy the proposal if it is nearer to p on this batch, which it has not yet seen.
+    def judge(self, batch: Batch) -> Verdict:
+        (new_loss, log_policy), (old_loss, _) = (self._scores(each, batch) for each in (self.policy, self.proposal))
+        return Verdict((old_loss - new_loss) / batch.size, batch.kl_to(log_policy))
 
-        Returns the estimate of KL(p‖pi), and whether the proposal was replaced.
-        """
-        paths = [row.tokens for row in batch.rows]
-        log_policy, log_proposal = (
-            replace(batch.reference, model=model).log_probabilities(paths, self._checkpoint)
-            for model in (self.policy, self.proposal)
-        )
-        weights = np.array([sample.weight for sample in batch.samples])
-        is_better = bool(weights @ (log_policy - log_proposal) > 1e-3 * len(paths))
-        if is_better:
-            self.proposal.copy_from(self.policy)
-        if batch.fit.status != "converged":
-            return None, is_better
-        weighed = batch.fit.weights > 0
-        return float(batch.fit.weights[weighed] @ (batch.log_p - log_policy)[weighed]), is_better
+    def promote(self) -> None:
+        self.proposal.copy_from(self.policy)
 
     def learn(self, batch: Batch, rate: float) -> None:
         self._optimizer.param_groups[0]["lr"] = rate
-        updates = max(1, len(batch.samples) // SAMPLES_AN_UPDATE)
-        a_pass = max(1, TOKENS_A_PASS // max(len(sample.tokens) for sample in batch.samples))
+        is_long = len(batch.reference.prompt.tokens) > batch.reference.length.max_tokens
+        updates = min(batch.size, UPDATES_AFTER_LONG_CONTEXT if is_long else UPDATES)
         for update in range(updates):
             # Samples are in the order of their aims, so a stride gives each update the same mix.
-            samples = batch.samples[update::updates]
+            if self.take_gradient(batch, batch.samples[update::updates], updates / batch.size):
+                torch.nn.utils.clip_grad_norm_(self.policy.parameters, MAX_GRADIENT_NORM)
+                self._optimizer.step()
+        self.policy.decoder.forget()
+
+    def take_gradient(self, batch: Batch, samples: Sequence[Sample], scale: float) -> bool:
+        """Leaves the sum over all processes in the policy. False if no sample weighs anything."""
+        shop, context = self._shop, batch.reference.prompt.tokens
+        weighty = [sample for sample in samples if sample.tokens and (sample.weight or sample.baseline)]
+        if not any(shop.team.each(bool(weighty))):
+            return False
+
+        def attempt() -> None:
             self._optimizer.zero_grad()
-            for start in range(0, len(samples), a_pass):
-                self._checkpoint()
-                chunk = samples[start : start + a_pass]
-                add_gradient(self.policy, batch.reference.prompt.tokens, chunk, 1 / len(samples))
-            torch.nn.utils.clip_grad_norm_(self.policy.parameters, MAX_GRADIENT_NORM)
-            self._optimizer.step()
-            self.policy.decoder.forget()
+            for part in in_passes(weighty, shop.room.tokens):
+                add_gradient(self.policy, context, part, scale, shop.checkpoint)
+
+        shop.room.fitted(attempt)
+        shop.team.sum_gradients(self.policy.parameters)
+        return True
+
+    def _scores(self, model: AdaptedModel, batch: Batch) -> tuple[float, Floats]:
+        shop = self._shop
+
+        def attempt() -> tuple[float, list[float]]:
+            total, logs = 0.0, list[float]()
+            for part in in_passes(batch.samples, shop.room.tokens):
+                shop.checkpoint()
+                loss, log_policy = scores(model, batch.reference.prompt.tokens, part)
+                total, logs = total + loss, logs + log_policy.tolist()
+            return total, logs
+
+        total, logs = shop.room.fitted(attempt)
+        return sum(shop.team.each(total)), np.array(shop.team.whole(logs))

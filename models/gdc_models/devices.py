@@ -13,7 +13,7 @@ GPU_MODEL_BYTES = 15 * 2**30
 
 def best_device() -> torch.device:
     if torch.cuda.is_available():
-        return torch.device("cuda")
+        return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))  # Set by `accelerate launch`.
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
 
 

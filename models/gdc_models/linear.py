@@ -1,19 +1,21 @@
 """Frozen float32 linear layers on oneDNN, which beats the default CPU kernels at the sizes we use.
 
-The arithmetic stays float32: dynamic int8 cost these models 1 to 5 nats of KL a token.
+Probabilities stay float32: dynamic int8 cost these models 1 to 5 nats of KL a token.
 """
 
 from collections import Counter
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
 # oneDNN lays the weights out for this many rows; other counts still work.
 TYPICAL_ROWS = 16
+SMALLEST_HALVED = 128
 
 
 def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
@@ -37,8 +39,13 @@ class PrepackedLinear:
 
     @cached_property
     def transposed(self) -> "PrepackedLinear":
-        """The backward pass. Only training pays for this second copy."""
-        return PrepackedLinear(self.packed.to_dense().T, None)
+        """The backward pass. Only training pays for this second copy.
+
+        Rounding a gradient is lost in its sampling noise, so where bfloat16 is faster it also halves the copy.
+        """
+        weight = self.packed.to_dense().T
+        is_worthwhile = min(weight.shape) >= SMALLEST_HALVED and _has_fast_bfloat16()
+        return PrepackedLinear(weight.bfloat16() if is_worthwhile else weight, None)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "PrepackedLinear":
         return self
@@ -52,7 +59,8 @@ class _InputGradient(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        return ctx.layer.transposed(gradient), None
+        layer = ctx.layer.transposed
+        return layer(gradient.to(layer.packed.dtype)).float(), None
 
 
 def prepack_linear_layers(module: Any, probe: Callable[[], Tensor] | None = None) -> None:
@@ -66,6 +74,8 @@ def prepack_linear_layers(module: Any, probe: Callable[[], Tensor] | None = None
     uses = Counter(id(weight) for _, weight in module.named_parameters(remove_duplicate=False))
     freed = []
     for layer in module.modules():
+        if type(layer) is NewGELUActivation:  # The same function, in one pass instead of eight.
+            layer.forward = partial(nn.functional.gelu, approximate="tanh")
         # Subclasses have their own forward.
         if type(layer) in (nn.Linear, Conv1D):
             layer.forward = PrepackedLinear(_oriented(layer, layer.weight), layer.bias)
@@ -79,6 +89,11 @@ def prepack_linear_layers(module: Any, probe: Callable[[], Tensor] | None = None
 
 def _oriented(layer: nn.Module, weight: Tensor) -> Tensor:
     return weight.T if type(layer) is Conv1D else weight
+
+
+def _has_fast_bfloat16() -> bool:
+    """Elsewhere oneDNN emulates it, more slowly than float32. A torch that cannot tell stays with float32."""
+    return bool(getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16"))
 
 
 def _kernels_work() -> bool:

@@ -9,6 +9,7 @@ import regex
 from numpy.typing import NDArray
 
 Tokens = tuple[int, ...]
+Vector = NDArray[np.float32]
 
 
 def well_formed(text: str) -> str:

@@ -24,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         from gdc_ui import commands
 
-        status: int = getattr(commands, options.command)(options)
+        status: int = getattr(commands, options.command.replace("-", "_"))(options)
     except GdcError as error:
         print(f"gdc-writer: {error}", file=sys.stderr)
         return BAD_INPUT
@@ -51,21 +51,25 @@ def _parser() -> argparse.ArgumentParser:
     suggest = commands.add_parser("suggest", help="continue a draft")
     train = commands.add_parser("train", help="teach the model your rules")
     check = commands.add_parser("check", help="show which sentences of a text meet which rules")
-    for command in (suggest, train, check):
+    compare = commands.add_parser("compare", help="show what the base model and a run write by themselves")
+    for command in (suggest, train, check, compare):
         command.add_argument("draft", help="a .txt, .md or .docx file, or - for standard input")
         command.add_argument(
-            "--rules", type=Path, required=command is not suggest, metavar="FILE", help="a TOML rules file"
+            "--rules", type=Path, required=command in (train, check), metavar="FILE", help="a TOML rules file"
         )
-    for command in (suggest, check):
+    for command in (suggest, check, compare):
         command.add_argument("--json", action="store_true", help="print JSON and nothing else")
-    for command in (suggest, train):
+    for command in (suggest, train, compare):
         command.add_argument("--length", type=_length, default="sentence", help=LENGTH_HELP)
         command.add_argument("--seed", type=int, default=0 if command is train else None, metavar="N")
-    for command in (serve, suggest, train):
+    for command in (serve, suggest, train, compare):
         command.add_argument("--model", metavar="M", help="a Hugging Face name or a folder")
+    for command in (suggest, compare):
+        command.add_argument("-n", type=int, default=6, help="how many continuations (default: 6)")
+        command.add_argument(
+            "--adapter", type=Path, required=command is compare, metavar="DIR", help="a run folder made by train"
+        )
 
-    suggest.add_argument("-n", type=int, default=6, help="how many suggestions (default: 6)")
-    suggest.add_argument("--adapter", type=Path, metavar="DIR", help="a run folder made by train")
     for limit in ("--min-words", "--max-words", "--max-chars"):
         suggest.add_argument(limit, type=int, metavar="N")
     suggest.add_argument("--after", default="", metavar="TEXT", help="the text that the suggestions should lead into")
@@ -77,10 +81,22 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     train.add_argument("--out", type=Path, required=True, metavar="DIR", help="the run folder to write")
-    train.add_argument("--max-seconds", type=float, metavar="N", help="default: 300, unless --max-samples is given")
+    train.add_argument("--max-seconds", type=float, metavar="N", help="default: 300, without --max-samples or --effort")
     train.add_argument("--max-samples", type=int, metavar="N")
-    train.add_argument("--method", default="guided", metavar="M", help="default: guided")
-    train.add_argument("--start-from", type=Path, metavar="DIR", help="go on from an earlier run folder")
+    train.add_argument("--effort", choices=["quick", "thorough"], help="how soon it stops by itself")
+    train.add_argument(
+        "--method", default="guided", metavar="M", help="guided (default), paper, reinforce, reinforce_p or ziegler"
+    )
+    train.add_argument("--name", default="", help="for the model card (default: the folder's name)")
+    origin = train.add_mutually_exclusive_group()
+    origin.add_argument("--start-from", type=Path, metavar="DIR", help="start a new run from an earlier one")
+    origin.add_argument(
+        "--resume", action="store_true", help="go on with the run in --out, which was stopped or killed"
+    )
+
+    export = commands.add_parser("export-run", help="pack a run's adapter and a model card into a .zip file")
+    export.add_argument("run", type=Path, metavar="DIR", help="a run folder made by train")
+    export.add_argument("out", type=Path, metavar="FILE", help="the .zip file to write")
 
     topic = commands.add_parser("topic", help="show a topic's words, or the built-in topics")
     topic.add_argument("topic", nargs="*", help="a built-in name, or a few words of your own")

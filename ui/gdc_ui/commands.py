@@ -21,6 +21,7 @@ from gdc_core.studio.drafts import MAX_DRAFT_BYTES, draft_from_bytes, open_draft
 from gdc_core.studio.export import exporter
 from gdc_core.studio.home import data_folder
 from gdc_core.studio.notices import rule_warnings
+from gdc_core.training.folder import read_run
 from gdc_core.training.record import Run
 from gdc_ui.terminal import print_marked
 
@@ -85,10 +86,12 @@ def topic(options: Namespace) -> int:
 
 def train(options: Namespace) -> int:
     text, rules = _inputs(options)
-    unlimited = options.max_seconds is None and options.max_samples is None
+    is_default = options.max_seconds is None and options.max_samples is None and options.effort is None
+    # Under `accelerate launch`, one process speaks for all.
+    speaks = os.environ.get("RANK", "0") == "0"
     writer = gdc_core.Writer(options.model)
     layout = "Training {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
-    with tqdm(total=1, bar_format=layout, disable=None) as bar:
+    with tqdm(total=1, bar_format=layout, disable=None if speaks else True) as bar:
 
         def show(run: Run) -> None:
             bar.set_postfix_str(_own_shares(run), refresh=False)
@@ -98,20 +101,35 @@ def train(options: Namespace) -> int:
             text,
             rules,
             options.out,
-            DEFAULT_SECONDS if unlimited else options.max_seconds,
+            DEFAULT_SECONDS if is_default else options.max_seconds,
             options.max_samples,
             options.seed,
             options.method,
-            length=options.length,
-            start_from=options.start_from,
+            effort=options.effort or "thorough",
+            **{name: getattr(options, name) for name in ("length", "name", "start_from", "resume")},
             on_progress=show,
         )
-    print(f"{'Stopped after' if run.stopped else 'Trained for'} {run.seconds:.0f} s on {run.samples} samples.")
-    if not run.learned:
-        print("No policy was better than the one it began with; a longer run may find one.")
-    elif run.measurements:
-        print(f"The model's own share, in {run.measurements[-1].size} unguided samples: {_own_shares(run)}")
-    print(f"Saved in {run.folder}")
+    if speaks:
+        _print_outcome(run)
+    return 0
+
+
+def compare(options: Namespace) -> int:
+    text, rules = _draft(options.draft), parse_rules(options.rules or read_run(options.adapter).rules)
+    writer = gdc_core.Writer(options.model, options.adapter)
+    both = writer.compare(text, rules, options.n, options.seed, length=options.length)
+    if options.json:
+        print(json.dumps(asdict(both), ensure_ascii=False))
+        return 0
+    for title, candidates in (("The base model", both.base), ("\nThe trained model", both.trained)):
+        counts = (f"{rule.name} {sum(each.met[rule.name] for each in candidates)} of {options.n}" for rule in rules)
+        print(f"{title}: {', '.join(counts)}")
+        print_marked(candidates)
+    return 0
+
+
+def export_run(options: Namespace) -> int:
+    gdc_core.export_run(options.run, options.out)
     return 0
 
 
@@ -145,6 +163,18 @@ def _draft(name: str) -> str:
 def _warn(messages: Iterable[str]) -> None:
     for message in messages:
         print(f"gdc-writer: {message}", file=sys.stderr)
+
+
+def _print_outcome(run: Run) -> None:
+    ending = ", when it stopped improving" if run.settled else ""
+    print(f"{'Stopped after' if run.stopped else 'Trained for'} {run.seconds:.0f} s on {run.samples} samples{ending}.")
+    if not run.learned:
+        print("No policy was better than the one it began with; a longer run may find one.")
+    elif run.measurements:
+        print(f"The model's own share, in {run.measurements[-1].size} unguided samples: {_own_shares(run)}")
+        if not run.helped:
+            print("That is not clearly nearer to the targets than it began.")
+    print(f"Saved in {run.folder}")
 
 
 def _own_shares(run: Run) -> str:

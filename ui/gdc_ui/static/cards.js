@@ -1,7 +1,7 @@
 import { call, debounce, sleep } from "./call.js";
 import { Card, chip, numbered, seat } from "./card.js";
 import { aroundCursor, currentRules, desk, emit, filledRows, lengthChoice, notes, on, setView } from "./desk.js";
-import { download, partsOf, reporting, setText } from "./dom.js";
+import { download, fromBase64, partsOf, reporting, setText } from "./dom.js";
 import { insert } from "./prose.js";
 
 // Every round trip takes processor time from the model.
@@ -69,7 +69,8 @@ export function mount(element, server) {
   function describe() {
     const slate = shown?.slate;
     const isStale = slate && !busy && !(isHere() && shown.rules === JSON.stringify(currentRules()));
-    const source = slate?.source.adapter ? `trained ${slate.source.adapter.replace("-", " ")}` : "the base model";
+    const run = desk.runs.find(({ id }) => `run-${id}` === slate?.source.adapter);
+    const source = run ? `“${run.name}”` : slate?.source.adapter ? "a trained run" : "the base model";
     parts.list.classList.toggle("stale", Boolean(isStale));
     setText(parts.ask, slate && !busy && !isStale ? "Suggest more" : "Suggest");
     if (busy) setText(parts.status, "Writing…");
@@ -130,8 +131,7 @@ export function mount(element, server) {
   for (const button of parts.exports.querySelectorAll("button")) {
     const { suffix } = button.dataset;
     button.onclick = () => reporting(parts.problem, async () => {
-      const encoded = await call(server.export_slate, { slate: shown.slate, suffix });
-      download(`suggestions${suffix}`, Uint8Array.from(atob(encoded), (character) => character.charCodeAt(0)));
+      download(`suggestions${suffix}`, fromBase64(await call(server.export_slate, { slate: shown.slate, suffix })));
     });
   }
 
@@ -142,6 +142,7 @@ export function mount(element, server) {
     if (candidate?.done) insert(rejoined(candidate.text, shown.lead));
   });
   on("rules", describe);
+  on("runs", describe);
   on("rules-settled", () => {
     const askedRules = busy ? asking : isHere() && shown.rules;
     if (askedRules && askedRules !== JSON.stringify(currentRules())) ask(true);

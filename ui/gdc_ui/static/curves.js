@@ -4,33 +4,46 @@ import { chip, numbered } from "./card.js";
 import { chart } from "./chart.js";
 import { colourClass, percent, setText } from "./dom.js";
 
+const SHORTEST_AXIS = 30;
+
 export function drawCurves(parts, run, report, colours) {
   const { steps, measurements } = report.curves;
-  const [last, step] = [measurements.at(-1), steps.at(-1)];
-  const seconds = Math.max(run.max_seconds, report.seconds);
+  const last = measurements.at(-1);
+  const seconds = Math.max(SHORTEST_AXIS, report.seconds);
   const rules = numbered(run.targets, colours);
 
   const series = rules.map(({ name, share, colour }) => ({
-    className: colourClass(colour), target: share, points: measurements.map((m) => [m.seconds, m.shares[name]]),
+    className: colourClass(colour),
+    target: share,
+    points: measurements.map((m) => [m.seconds, m.shares[name], ...m.intervals[name]]),
   }));
   const label = "Each rule's share of unguided samples";
   parts.shares.replaceChildren(chart({ label, series, seconds, top: 1, height: 104, format: percent }));
   parts.legend.replaceChildren(...rules.map((rule) =>
     chip(rule, `${percent(last.shares[rule.name])}, target ${percent(rule.share)}`)));
 
-  function nats(label, points) {
-    const top = Math.ceil(Math.max(1, ...points.map(([, value]) => value)));
-    return chart({ label, series: [{ points }], seconds, top, height: 60, format: String });
+  function small(label, points, format = String) {
+    const top = Math.ceil(Math.max(1, ...points.flatMap((point) => point.slice(1))));
+    return chart({ label, series: [{ points }], seconds, top: format === percent ? 1 : top, height: 60, format });
   }
+  const withMargin = (name) => measurements.filter((m) => m[name] !== null)
+    .map((m) => [m.seconds, m[name], m[name] - m[`${name}_margin`], m[name] + m[`${name}_margin`]]);
   setText(parts.driftTitle, `Drift from the base model: ${last.drift.toFixed(1)}`);
-  parts.drift.replaceChildren(nats("Drift", measurements.map((m) => [m.seconds, m.drift])));
-  const fitted = steps.filter((s) => s.kl_to_target !== null);
-  parts.kl.replaceChildren(nats("KL to the target", fitted.map((s) => [s.seconds, s.kl_to_target])));
+  parts.drift.replaceChildren(small("Drift", withMargin("drift")));
+  parts.varietyTitle.hidden = parts.variety.hidden = last.variety === null;
+  setText(parts.varietyTitle, `Variety: ${percent(last.variety)}, from ${percent(measurements[0].variety)}`);
+  parts.variety.replaceChildren(small("Variety", withMargin("variety"), percent));
+
+  const judged = steps.filter((s) => s.kl_to_target !== null);
+  parts.kl.replaceChildren(small("KL to the target", judged.map((s) => [s.seconds, s.kl_to_target])));
+  const step = steps.at(-1);
   setText(parts.details, [
-    `Each share is from ${last.size} unguided samples. Drift is KL(π‖a) in nats.`,
-    `Samples trained on: ${report.samples}`,
-    `Proposal replaced: ${steps.filter((s) => s.proposal_replaced).length} of ${steps.length} batches`,
-    ...(step ? [`Last fit: ${step.fit.replace("_", " ")}, effective sample size ${step.effective_size.toFixed(1)}`] : []),
+    `The last point is from ${last.size} unguided samples. Bands are 95% intervals.`,
+    `KL(π‖a), the drift: ${last.drift.toFixed(2)} ± ${last.drift_margin.toFixed(2)} nats`,
+    judged.length && `KL(p‖π), from one batch: ${judged.at(-1).kl_to_target.toFixed(2)} nats`,
+    step && `Effective sample size of the last batch: ${step.effective_size.toFixed(1)} (${step.fit.replace("_", " ")})`,
     ...Object.entries(report.lambda).map(([name, value]) => `λ for ${name}: ${value.toFixed(2)}`),
-  ].join("\n"));
+    `Samples drawn: ${report.samples}` + (report.reused_samples ? `, and ${report.reused_samples} reused` : ""),
+    `Better policies found: ${steps.filter((s) => s.proposal_replaced).length}`,
+  ].filter(Boolean).join("\n"));
 }

@@ -7,11 +7,13 @@ export const desk = {
   /** {id, title, revision, rules, view}; the text itself is in `editor`. */
   draft: null,
   editor: null,
+  /** The training runs that have an adapter. */
+  runs: [],
   /** Resolves to whether the rules can be met. If not, the rules panel says why. */
   checkRules: async () => true,
 };
 
-/** Events: opened, typed, moved, rules, rules-settled, view, ask, stop, dealt, accept, model. */
+/** Events: opened, typed, moved, rules, rules-settled, view, ask, stop, dealt, accept, model, runs. */
 export function on(event, listener) {
   (listeners[event] ??= []).push(listener);
   // Panels load in any order.

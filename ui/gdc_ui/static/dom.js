@@ -25,6 +25,8 @@ export async function reporting(element, action) {
   }
 }
 
+export const fromBase64 = (text) => Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+
 export function download(name, content) {
   const href = URL.createObjectURL(new Blob([content]));
   make("a", { href, download: name }).click();

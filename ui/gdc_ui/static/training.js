@@ -1,64 +1,120 @@
 import { call, poll } from "./call.js";
 import { clock } from "./chart.js";
+import { comparer } from "./compare.js";
 import { drawCurves } from "./curves.js";
-import { currentRules, desk, filledRows, lengthChoice, on, wholeText } from "./desk.js";
-import { make, partsOf, percent, reporting, setText } from "./dom.js";
+import { currentRules, desk, emit, filledRows, lengthChoice, on, wholeText } from "./desk.js";
+import { download, fromBase64, make, partsOf, percent, reporting, setText } from "./dom.js";
 
-const isUnderWay = (run) => run?.state === "loading" || run?.state === "training";
+const isUnderWay = (run) => run.state === "loading" || run.state === "training";
+const targets = (run) => run.targets.map(({ name, share }) => `${name} ${percent(share)}`).join(", ");
 
-function describe(run, report) {
+function describe(run, chosen) {
+  const { state, summary } = run;
   const outdated = run.is_current ? "" : " Out of date: the rules or model have changed.";
-  if (run.state === "loading") return `Run ${run.id} is starting…`;
-  if (run.state === "training") {
-    return `Run ${run.id}: about ${clock(Math.max(0, run.max_seconds - report.seconds))} left.${outdated}`;
-  }
-  if (run.message) return `Run ${run.id} ${run.state}. ${run.message}`;
-  const ended = `Run ${run.id} ${run.state} after ${clock(report.seconds)}`;
-  return run.has_adapter ? `${ended}.${outdated}` : `${ended}, before it had learned anything.`;
+  if (state === "loading") return "Starting…";
+  if (state === "training") return `Training: at most ${clock(Math.max(0, run.max_seconds - summary.seconds))} left.${outdated}`;
+  if (run.message) return run.message + (run.can_resume ? " It can go on from its last save." : "");
+  const reason = summary.settled ? ", when it stopped improving" : "";
+  const ended = `${state === "stopped" ? "Stopped" : "Finished"} after ${clock(summary.seconds)}${reason}`;
+  if (!run.has_adapter) return `${ended}, before it had learned anything.`;
+  const idle = summary.helped === false && run.id !== chosen ? " It did not clearly help, so it was not switched on." : "";
+  return `${ended}.${idle}${outdated}`;
 }
 
 export function mount(element, server) {
   const parts = partsOf(element);
-  let listed = "";
+  const colours = () => filledRows().map((row) => row.colour);
+  const compare = comparer(parts, server, colours);
+  /** The run whose curves are shown, and the one that the writer asked to see. */
+  let shown = null;
+  let wanted = null;
+  const drawn = {};
 
-  function listRuns(runs, chosen) {
-    const usable = runs.filter((run) => run.has_adapter);
-    const listing = JSON.stringify([usable, chosen]);
-    if (listing === listed) return;
-    listed = listing;
-    parts.choice.hidden = !usable.length;
-    parts.runs.replaceChildren(make("option", { value: "" }, "The base model"), ...usable.map(({ id, targets }) =>
-      make("option", { value: id }, `Run ${id}: ${targets.map((t) => `${t.name} ${percent(t.share)}`).join(", ")}`)));
-    const run = usable.find(({ id }) => id === chosen);
-    parts.runs.value = run?.id ?? "";
+  /** Redrawing on every poll would close an open menu, and take the focus from a button. */
+  function whenChanged(name, facts, draw) {
+    if (drawn[name] === JSON.stringify(facts)) return;
+    drawn[name] = JSON.stringify(facts);
+    draw();
+  }
+
+  function listSources(runs, chosen) {
+    parts.choice.hidden = !runs.length;
+    parts.source.replaceChildren(make("option", { value: "" }, "The base model"),
+      ...runs.map((run) => make("option", { value: run.id }, `${run.name}: ${targets(run)}`)));
+    const run = runs.find(({ id }) => id === chosen);
+    parts.source.value = run?.id ?? "";
     const idle = run && !run.serves;
     setText(parts.note, idle ? "It was trained for other rules or another model, so the base model stands in." : "");
     setText(parts.start, run?.serves ? "Retrain" : "Train");
+    desk.runs = runs;
+    emit("runs");
+  }
+
+  function listOthers(runs) {
+    parts.others.hidden = !runs.length;
+    parts.list.replaceChildren(...runs.map(({ id, name, about }) => make("li", {},
+      make("button", { className: "quiet", onclick: () => show(id) }, name),
+      make("span", { className: "muted small" }, about))));
+  }
+
+  function drawRun(run, report, chosen, busy) {
+    whenChanged("name", [run.id, run.name], () => (parts.name.value = run.name));
+    setText(parts.status, describe(run, chosen));
+    parts.progress.hidden = !isUnderWay(run);
+    if (run.state === "training") parts.progress.value = run.summary.progress;
+    else parts.progress.removeAttribute("value");
+    parts.resume.hidden = busy || !run.can_resume;
+    parts.compare.hidden = parts.export.hidden = !run.has_adapter;
+    parts.delete.hidden = isUnderWay(run);
+    parts.curves.hidden = !report?.curves.measurements.length;
+    if (parts.curves.hidden) return;
+    whenChanged("curves", [run.id, report.seconds, colours()], () => drawCurves(parts, run, report, colours()));
   }
 
   const refresh = poll(async () => {
     if (!desk.draft) return 200;
-    const { runs, chosen, report } = await call(server.training_status, { rules: currentRules() });
-    const [run] = runs;
-    const underWay = isUnderWay(run);
-    parts.about.hidden = Boolean(run);
-    parts.start.hidden = parts.seconds.hidden = underWay;
-    parts.stop.hidden = parts.progress.hidden = !underWay;
-    if (report) parts.progress.value = report.progress;
-    else parts.progress.removeAttribute("value");
-    setText(parts.status, run ? describe(run, report) : "");
-    parts.curves.hidden = !report?.curves.measurements.length;
-    if (!parts.curves.hidden) drawCurves(parts, run, report, filledRows().map((row) => row.colour));
-    listRuns(runs, chosen);
-    return underWay ? 700 : 4000;
+    const status = await call(server.training_status, { rules: currentRules(), shown: wanted });
+    const { runs, chosen } = status;
+    const busy = runs.some(isUnderWay);
+    shown = runs.find(({ id }) => id === status.shown);
+    parts.about.hidden = Boolean(shown);
+    parts.run.hidden = !shown;
+    parts.start.hidden = parts.plan.hidden = busy;
+    parts.stop.hidden = !busy;
+    if (shown) drawRun(shown, status.report, chosen, busy);
+    const usable = runs.filter((run) => run.has_adapter);
+    whenChanged("sources", [usable, chosen], () => listSources(usable, chosen));
+    const others = runs.filter((run) => run !== shown).map((run) =>
+      ({ id: run.id, name: run.name, about: targets(run) + (run.is_current ? "" : " · out of date") }));
+    whenChanged("others", others, () => listOthers(others));
+    return busy ? 1000 : 4000;
   });
 
+  function show(id) {
+    wanted = id;
+    refresh();
+  }
+
   const acting = (action) => () => reporting(parts.problem, action).then(refresh);
-  parts.start.onclick = acting(async () => (await desk.checkRules()) && call(server.start_training, {
-    text: wholeText(), rules: currentRules(), length: lengthChoice(), seconds: Number(parts.seconds.value),
-  }));
+  parts.start.onclick = acting(async () => {
+    if (!(await desk.checkRules())) return;
+    const [effort, seconds] = parts.plan.value.split(" ");
+    wanted = await call(server.start_training, {
+      text: wholeText(), rules: currentRules(), length: lengthChoice(), effort, seconds: Number(seconds), draft: desk.draft.id,
+    });
+  });
   parts.stop.onclick = acting(() => call(server.stop_training));
-  parts.runs.onchange = acting(() => call(server.choose_run, { id: Number(parts.runs.value) || null }));
+  parts.source.onchange = acting(() => call(server.choose_run, { id: Number(parts.source.value) || null }));
+  parts.name.onchange = acting(() => {
+    drawn.name = null;
+    return call(server.rename_run, { id: shown.id, name: parts.name.value.toWellFormed() });
+  });
+  parts.resume.onclick = acting(() => call(server.resume_run, { id: shown.id }));
+  parts.compare.onclick = () => compare(shown);
+  parts.export.onclick = acting(async () =>
+    download(`${shown.name}.zip`, fromBase64(await call(server.export_run, { id: shown.id }))));
+  parts.delete.onclick = acting(() =>
+    confirm(`Delete “${shown.name}” and its adapter? This cannot be undone.`) && call(server.delete_run, { id: shown.id }));
   on("rules-settled", refresh);
   on("opened", refresh);
 }

@@ -1,0 +1,155 @@
+"""Sets an adapter's levers so that its own shares are the targets.
+
+Minimising KL(p‖pi) leaves a small policy a few points off each share. This is Algorithm 1 once more, with the
+policy as the base: unguided samples are reweighted to predict the shares at other settings of the levers. The
+samples are kept, as numbers and without their text, so that a moved slider needs no new ones.
+"""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+from scipy.optimize import least_squares
+from scipy.special import logit, logsumexp
+
+from gdc_core.rules.rule import Rule
+from gdc_core.sampling.guide import Guide
+from gdc_core.sampling.reference import Reference
+from gdc_core.sampling.row import Row
+from gdc_core.target.weights import Floats, normalised
+from gdc_core.training.batches import Workshop
+from gdc_core.training.directions import Lever
+from gdc_models.adapters import AdaptedModel
+from gdc_models.tokens import Vector
+
+# Settings of a lever, in logits, at which each sample's weight is tabulated.
+GRID = np.linspace(-4, 4, 17)
+# Reweighting can be trusted only so far from a setting that was sampled.
+REACH = 2.0
+# Always and never are out of reach, and pulling hard for them makes a model repeat itself.
+ALWAYS, NEVER, MOST_FOR_ALWAYS = 0.93, 0.005, float(os.environ.get("MOST", 1.0))
+# The weight of staying put, against a miss of one logit in a share. It fades with the root of the samples.
+INERTIA = 2.0
+
+
+@dataclass
+class Responses:
+    """Unguided samples of one adapter. Settings count from where training left the levers."""
+
+    setting: list[float]
+    # For each sample: the setting that it was drawn at, phi, and for each lever the log of its weight along GRID.
+    drawn_at: list[list[float]] = field(default_factory=list)
+    cells: list[list[bool]] = field(default_factory=list)
+    log_weights: list[list[list[float]]] = field(default_factory=list)
+    constant: list[float] = field(default_factory=list)
+
+
+class Calibration:
+    def __init__(self, adapter: AdaptedModel, levers: Sequence[Lever], shop: Workshop) -> None:
+        self._adapter, self._levers, self._shop = adapter, levers, shop
+        self.forget()
+
+    def __len__(self) -> int:
+        return len(self._responses.cells)
+
+    def forget(self) -> None:
+        """The samples say nothing about an adapter that has been trained further."""
+        self._responses = Responses([0.0] * len(self._levers))
+
+    def sample(self, references: Sequence[Reference], sizes: Sequence[int], rng: np.random.Generator) -> None:
+        assert self._adapter.levers
+        shop, setting, new = self._shop, self._responses.setting, []
+        with self._adapter.levers.watching() as states:
+            for reference, size in zip(references, sizes, strict=True):
+                own = replace(reference, model=self._adapter)
+                rows, guide = shop.write(Row.start(None, rng, size), lambda: _Tabulator(own, self._levers, setting))  # noqa: B023
+                new += shop.team.whole(list(zip(shop.cells_of(own, rows), map(guide.table, rows), strict=True)))
+        self._responses.constant = self._responses.constant or shop.team.agreed(states.constant().tolist())
+        for cell, table in new:
+            self._responses.drawn_at.append(setting)
+            self._responses.cells.append(list(cell))
+            self._responses.log_weights.append(table.round(3).tolist())
+
+    def adjust(self) -> None:
+        assert self._adapter.levers
+        rules = [self._shop.rules[lever.rule] for lever in self._levers]
+        now, drawn_at = np.array(self._responses.setting), np.array(self._responses.drawn_at)
+        phi = np.array(self._responses.cells, dtype=float)[:, [lever.rule for lever in self._levers]]
+        curves = [CubicSpline(GRID, each, axis=1) for each in np.swapaxes(self._responses.log_weights, 0, 1)]
+
+        def log_weights(setting: Floats) -> Floats:
+            return np.sum([curve(at) for curve, at in zip(curves, setting, strict=True)], axis=0)  # type: ignore[no-any-return]
+
+        # Together, the samples come from a mixture of the settings that were tried.
+        tried, counts = np.unique(drawn_at, axis=0, return_counts=True)
+        log_mixture = logsumexp([log_weights(each) for each in tried], axis=0, b=counts[:, None])
+        goals = logit([rule.share if rule.is_ratio else ALWAYS if rule.share else NEVER for rule in rules])
+
+        def misses(setting: Floats) -> Floats:
+            shares = normalised(log_weights(setting) - log_mixture) @ phi
+            return np.concatenate(
+                [logit(shares.clip(1e-4, 1 - 1e-4)) - goals, INERTIA * (setting - now) / len(self) ** 0.5]
+            )
+
+        lowest, highest = np.array([_range(rule) for rule in rules]).T
+        lowest, highest = np.maximum(lowest, tried.min(0) - REACH), np.minimum(highest, tried.max(0) + REACH)
+        # After a slider has moved to always or never, the old setting may lie outside the new range.
+        bounds = np.minimum(lowest, now - 1e-3), np.maximum(highest, now + 1e-3)
+        best = self._shop.team.agreed(least_squares(misses, now, bounds=bounds).x)
+        constant = np.array(self._responses.constant, dtype=np.float32)
+        for lever, logits in zip(self._levers, best - now, strict=True):
+            self._adapter.levers.pull(lever.index, float(logits), constant)
+        self._adapter.decoder.forget()
+        self._responses.setting = best.tolist()
+
+    def to_json(self) -> str:
+        return json.dumps({"subject": self._subject(), **asdict(self._responses)})
+
+    def reuse(self, saved: str) -> None:
+        """Takes over an earlier run's samples, if they are of this very adapter and these features."""
+        try:
+            fields = json.loads(saved)
+            if self._levers and fields.pop("subject") == self._subject():
+                self._responses = Responses(**fields)
+        except (ValueError, KeyError, TypeError, AttributeError):
+            pass  # They only save time.
+
+    def _subject(self) -> dict[str, Any]:
+        features = [rule.feature.to_dict() for rule in self._shop.rules]
+        levers = [[lever.rule, lever.index] for lever in self._levers]
+        return {"adapter": self._adapter.fingerprint(), "features": features, "levers": levers}
+
+
+def _range(rule: Rule) -> tuple[float, float]:
+    return (GRID[0], GRID[-1]) if rule.is_ratio else (0, MOST_FOR_ALWAYS) if rule.share else (GRID[0], 0)
+
+
+class _Tabulator(Guide):
+    """Steers nothing. Notes how much likelier each row would be at each setting of each lever."""
+
+    def __init__(self, reference: Reference, levers: Sequence[Lever], setting: Sequence[float]) -> None:
+        super().__init__(reference)
+        self._levers = levers
+        self._pulls = GRID - np.array(setting)[:, None]
+        self._tokens = [np.flatnonzero(lever.direction) for lever in levers]
+        self._gains = [
+            np.expm1(np.outer(lever.direction[tokens], pulls))
+            for lever, tokens, pulls in zip(levers, self._tokens, self._pulls, strict=True)
+        ]
+        self._log_normalisers: dict[Row, Floats] = {}
+
+    def proposals(self, rows: Sequence[Row], table: Vector) -> list[Vector]:
+        gains = [table[:, tokens] @ gains for tokens, gains in zip(self._tokens, self._gains, strict=True)]
+        for row, logs in zip(rows, np.log1p(np.stack(gains, axis=1).clip(min=1e-9 - 1)), strict=True):
+            self._log_normalisers[row] = self._log_normalisers.get(row, 0) + logs
+        return list(table)
+
+    def table(self, row: Row) -> Floats:
+        """[levers, GRID]"""
+        totals = np.array([lever.direction[list(row.tokens)].sum() for lever in self._levers])
+        table: Floats = totals[:, None] * self._pulls - self._log_normalisers[row]
+        return table

@@ -1,0 +1,137 @@
+"""The paper's algorithm and its three baselines. All sample from the policy, with no guide."""
+
+import math
+from abc import abstractmethod
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gdc_core.rules.rule import Cell, Rule, quote_names
+from gdc_core.sampling.guide import Guide
+from gdc_core.sampling.reference import Reference
+from gdc_core.sampling.row import Row
+from gdc_core.target.moments import fit_target
+from gdc_core.target.weights import Floats
+from gdc_core.training.batches import Batch, Objective, Workshop, log_target
+from gdc_core.training.gradient import Sample
+from gdc_models.errors import GdcError
+from gdc_models.language_model import LanguageModel
+from gdc_models.tokens import Tokens
+
+# The paper's settings for Ziegler's penalty. The horizon, in samples, is scaled to our shorter runs.
+FIRST_PENALTY, TARGET_KL, PENALTY_HORIZON = 0.2, 6.0, 100
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """A whole batch."""
+
+    context: Tokens
+    cells: list[Cell]
+    # Whether each sample meets every always-or-never rule.
+    allowed: Floats
+    log_a: Floats
+    log_q: Floats
+
+
+class _Recorder(Guide):
+    def __init__(self, reference: Reference) -> None:
+        super().__init__(reference)
+        self.running_log_q: dict[Row, list[float]] = defaultdict(lambda: [0.0])
+
+    def wrote(self, row: Row) -> None:
+        self.running_log_q[row].append(row.log_q)
+
+
+class Unguided(Objective):
+    clips_as_ppo = False
+
+    def draw(self, reference: Reference, proposal: LanguageModel, size: int, rng: np.random.Generator) -> Batch:
+        shop, team = self.shop, self.shop.team
+        rows, guide = shop.write(Row.start(None, rng, size), lambda: _Recorder(replace(reference, model=proposal)))
+        cells = team.whole(shop.cells_of(reference, rows))
+        paths = [row.tokens for row in rows]
+        log_a = np.array(team.whole(reference.log_probabilities(paths, shop.checkpoint).tolist()))
+        log_q = np.array(team.whole([row.log_q for row in rows]))
+        allowed = np.array([all(map(Rule.allows, shop.rules, cell)) for cell in cells], dtype=float)
+        weights = team.part(self.weights(Drawn(reference.prompt.tokens, cells, allowed, log_a, log_q)).tolist())
+        samples = [
+            Sample(
+                row.tokens, weight, log_drawn=np.diff(guide.running_log_q[row]).tolist() if self.clips_as_ppo else ()
+            )
+            for row, weight in zip(rows, weights, strict=True)
+        ]
+        fit = fit_target(shop.rules, cells, log_a - log_q)
+        return Batch(reference, rows, samples, fit, log_target(fit, log_q))
+
+    @abstractmethod
+    def weights(self, drawn: Drawn) -> Floats:
+        """The factor on each sample's ∇log pi."""
+
+
+class Paper(Unguided):
+    """Algorithms 1 and 2: the weight is P(x) / (Z q(x)), with lambda and Z from every sample after this context."""
+
+    def __init__(self, shop: Workshop) -> None:
+        super().__init__(shop)
+        self._context: Tokens = ()
+        self._samples = 0
+        self._log_sums: dict[Cell, float] = {}
+
+    def weights(self, drawn: Drawn) -> Floats:
+        if drawn.context != self._context:
+            self._context, self._samples, self._log_sums = drawn.context, 0, {}
+        log_weights = drawn.log_a - drawn.log_q
+        self._samples += len(log_weights)
+        for cell, log_weight in zip(drawn.cells, log_weights, strict=True):
+            self._log_sums[cell] = np.logaddexp(self._log_sums.get(cell, -math.inf), log_weight)
+        fit = fit_target(self.shop.rules, list(self._log_sums), list(self._log_sums.values()))
+        shares = dict(zip(self._log_sums, fit.weights, strict=True))
+        parts = np.exp(log_weights - [self._log_sums[cell] for cell in drawn.cells])
+        weights: Floats = self._samples * parts * [shares[cell] for cell in drawn.cells]
+        return weights
+
+
+class Reinforce(Unguided):
+    """The reward is phi. Taking away the batch's mean leaves the gradient's direction as it was."""
+
+    is_adaptive = False
+
+    def __init__(self, shop: Workshop) -> None:
+        if ratios := [rule for rule in shop.rules if rule.is_ratio]:
+            raise GdcError(f"This method maximises a reward, so it cannot give {quote_names(ratios)} a ratio.")
+        super().__init__(shop)
+
+    def weights(self, drawn: Drawn) -> Floats:
+        rewards = self.rewards(drawn)
+        weights: Floats = rewards - rewards.mean()
+        return weights
+
+    def rewards(self, drawn: Drawn) -> Floats:
+        return drawn.allowed
+
+
+class ReinforceP(Reinforce):
+    """The reward is P(x) = a(x) b(x), in units of the batch's largest: as it stands, it is below float32's range."""
+
+    def rewards(self, drawn: Drawn) -> Floats:
+        if not drawn.allowed.any():
+            return drawn.allowed
+        log_rewards = np.where(drawn.allowed, drawn.log_a, -np.inf)
+        rewards: Floats = np.exp(log_rewards - log_rewards.max())
+        return rewards
+
+
+class Ziegler(Reinforce):
+    """PPO on phi − beta log(pi / a), with beta adapted towards a target KL. The batch's mean stands in for a critic."""
+
+    clips_as_ppo = True
+    penalty = FIRST_PENALTY
+
+    def rewards(self, drawn: Drawn) -> Floats:
+        drifts = drawn.log_q - drawn.log_a
+        rewards = drawn.allowed - self.penalty * drifts
+        error = float(np.clip(drifts.mean() / TARGET_KL - 1, -0.2, 0.2))
+        self.penalty *= math.exp(error * len(drifts) / PENALTY_HORIZON)
+        return rewards

@@ -1,0 +1,40 @@
+// Shows what the base model and a run write by themselves at the cursor.
+
+import { call } from "./call.js";
+import { Card, chip, numbered } from "./card.js";
+import { aroundCursor, lengthChoice } from "./desk.js";
+import { make, setText } from "./dom.js";
+
+function side(title, candidates, rules) {
+  const cards = candidates.map((candidate, index) => {
+    const card = new Card(index + 1);
+    card.show(candidate, rules, false);
+    card.button.remove();
+    return card.element;
+  });
+  const tally = rules.map((rule) =>
+    chip(rule, `${candidates.filter(({ met }) => met[rule.name]).length} of ${candidates.length}`));
+  return make("section", {}, make("h2", {}, title), make("div", { className: "chips" }, ...tally), make("ol", {}, ...cards));
+}
+
+export function comparer(parts, server, colours) {
+  let turn = 0;
+
+  async function compare(run) {
+    const mine = ++turn;
+    parts.again.onclick = () => compare(run);
+    if (!parts.dialog.open) parts.sides.replaceChildren();
+    parts.dialog.showModal();
+    setText(parts.comparing, "Writing…");
+    const asked = { id: run.id, text: aroundCursor().text, length: lengthChoice() };
+    const { base, trained, message } = await call(server.compare_run, asked).catch((error) => error);
+    if (mine !== turn) return;
+    setText(parts.comparing, message ?? "What each writes at the cursor, with no steering and nothing thrown away.");
+    if (message) return;
+    const rules = numbered(run.targets, colours());
+    parts.sides.replaceChildren(side("The base model", base, rules), side(run.name, trained, rules));
+  }
+
+  parts.close.onclick = () => parts.dialog.close();
+  return compare;
+}
