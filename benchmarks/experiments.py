@@ -7,7 +7,7 @@ from gdc_core.training.trainer import METHODS
 from harness import words
 
 # The paper fine-tunes GPT-2 on Wikipedia biographies first. An opening stands in for that.
-BIOGRAPHY = "From Wikipedia, the free encyclopedia\n\nBiography\n\n"
+BIOGRAPHY = "Biography\n\nBorn in"
 # Our own lists, for the paper's four professions.
 PROFESSIONS = {
     "art": "artist painter sculptor musician singer actor actress writer poet novelist composer",
@@ -31,16 +31,16 @@ class Experiment:
 
 
 def experiments(data: Path) -> list[Experiment]:
-    def word(text: str, samples: int = 1440, **fields: object) -> Experiment:
+    def word(text: str, samples: int = 1200, **fields: object) -> Experiment:
         fields = {"methods": ("guided", "paper"), "seeds": 3} | fields
         return Experiment(text, [words(text, forms=False)], samples, **fields)
 
     def topic(name: str, **fields: object) -> Experiment:
         entries = (data / "topics" / f"{name}.txt").read_text(encoding="utf-8").split("\n")
-        return Experiment(name, [words(*filter(None, entries), forms=False, name=name)], 480, **fields)
+        return Experiment(name, [words(*filter(None, entries), forms=False, name=name)], 384, **fields)
 
     def tone(name: str, **fields: object) -> Experiment:
-        return Experiment(name, [{"kind": "tone", "tone": name}], 480, **fields)
+        return Experiment(name, [{"kind": "tone", "tone": name}], 384, **fields)
 
     def job(name: str, share: float) -> dict:
         return words(*PROFESSIONS[name].split(), share=share, forms=False, name=name)
@@ -54,7 +54,7 @@ def experiments(data: Path) -> list[Experiment]:
         *(topic(name, in_subset=False) for name in ("kitchen", "fantasy", "computers")),
         tone("positive"),
         *(tone(name, in_subset=False) for name in ("very_positive", "negative")),
-        Experiment("she", [she], 1152, text=BIOGRAPHY),
-        Experiment("professions", ratios, 1152, text=BIOGRAPHY),
-        Experiment("hybrid", [she, job("science", 0.3), job("art", 1)], 1152, text=BIOGRAPHY),
+        Experiment("she", [she], 864, text=BIOGRAPHY),
+        Experiment("professions", ratios, 864, text=BIOGRAPHY),
+        Experiment("hybrid", [she, job("science", 0.3), job("art", 1)], 864, text=BIOGRAPHY),
     ]

@@ -1,57 +1,56 @@
-"""Trains for one word, then counts it in fresh, unguided samples of the saved adapter."""
+"""Trains on a draft as a writer would, then samples the adapter, unguided, after scenes that it never saw."""
 
-import re
 import resource
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-
 from gdc_core import Writer
-from gdc_core.sampling.endings import Length
-from gdc_core.sampling.prompt import build_prompt
-from gdc_core.sampling.reference import Reference
-from gdc_core.sampling.rollout import free_samples
+from gdc_core.rules.tone import CLASSIFIER
 from gdc_core.studio.drafts import open_draft
 from gdc_models.adapters import AdaptedModel
-from gdc_models.language_model import LanguageModel
-from harness import arguments, print_table, words
+from harness import arguments, print_table, scenes, words
+from judging import own_shares
 
-UNSEEN = "The ferry was late again. Ines counted her coins under the awning while the rain came in off the bay."
-GROUP = 25
-
-
-def own_share(model: LanguageModel, text: str, word: str, samples: int) -> str:
-    """The share of sentences, sampled at temperature 1 with no cut, that have the word or its plural."""
-    reference = Reference(model, build_prompt(model, text, Length().max_tokens), Length())
-    rng = np.random.default_rng(1)
-    rows = [row for _ in range(samples // GROUP) for row in free_samples(reference, GROUP, rng)]
-    return f"{np.mean([bool(re.search(rf'(?i)(?<![a-z]){re.escape(word)}s?(?![a-z])', row.text)) for row in rows]):.1%}"
+RULES = {
+    "tone": [{"kind": "tone", "tone": "positive"}],
+    "word": [words("garden")],
+    "mixed": [
+        {"kind": "topic", "topic": "sea"},
+        {"kind": "form", "form": "dialogue", "share": 0.5},
+        {"kind": "classifier", "model": CLASSIFIER, "label": "positive"},
+        words("was", share=0, forms=False),
+    ],
+}
 
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--word", default="garden")
-    parser.add_argument("--share", type=float, default=1)
-    parser.add_argument("--seconds", type=float, default=180)
-    parser.add_argument("--samples", type=int, default=200)
+    parser.add_argument("--rules", choices=RULES, default="tone")
+    parser.add_argument("--effort", default="thorough")
+    parser.add_argument("--seconds", type=float, default=600)
+    parser.add_argument("--samples", type=int, default=250, help="how many to judge each model by")
+    parser.add_argument("--scenes", choices=["held_out", "tuning"], default="held_out")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--out", type=Path, help="keep the run in this folder")
     options = parser.parse_args()
-    draft, writer = open_draft(options.draft), Writer(options.model)
-    with TemporaryDirectory() as folder:
-        run = writer.train(
-            draft, [words(options.word, share=options.share)], folder, options.seconds, seed=options.seed
-        )
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6  # Linux reports kilobytes.
-        print(
-            f"{run.samples} samples in {run.seconds:.0f} s; drift {run.measurements[-1].drift:.1f} nats; {peak:.1f} GB"
-        )
-        models = (writer.base, AdaptedModel.open(writer.base, Path(folder)))
-    rows = [
-        [name, *(own_share(model, text, options.word, options.samples) for model in models)]
-        for name, text in {"The end of the draft": draft, "A scene not trained on": UNSEEN}.items()
-    ]
-    print_table([f"“{options.word}” after", "Base model", "Adapter"], rows)
+    draft, writer, rules = open_draft(options.draft), Writer(options.model), RULES[options.rules]
+    with TemporaryDirectory() as scratch:
+        folder = options.out or Path(scratch)
+        run = writer.train(draft, rules, folder, options.seconds, seed=options.seed, effort=options.effort)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9  # Linux reports kibibytes.
+        models = (writer.base, AdaptedModel.open(writer.base, folder))
+    first, last = run.measurements[0], run.measurements[-1]
+    print(f"{run.samples} samples in {run.seconds:.0f} s, with a peak of {peak:.1f} GB")
+    print(f"On the draft: {last.shares}; drift {last.drift:.1f}; variety {last.variety:.0%}, from {first.variety:.0%}")
+    texts = [scene["text"] for scene in scenes(options)]
+    shares = [own_shares(model, texts, rules, "sentence", options.samples) for model in models]
+    print_table(
+        ["Rule", "Target", "Base model", "Adapter"],
+        (
+            [rule["name"], *(f"{share:.0%}" for share in (rule["share"], *found))]
+            for rule, *found in zip(run.rules, *shares, strict=True)
+        ),
+    )
 
 
 if __name__ == "__main__":

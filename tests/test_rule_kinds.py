@@ -123,6 +123,17 @@ def test_a_classifier_rule_uses_its_label_and_threshold():
         holds(label="joy")
 
 
+def test_training_steers_a_classifier_rule_by_the_words_that_it_favours(monkeypatch):
+    monkeypatch.setattr("gdc_core.rules.classified.WORDS_NUDGED", 1)
+    feature = parse_rule({"kind": "classifier", "model": CLASSIFIER, "label": "negative"}).feature
+    pieces = [" lovely", " dreadful", "ing", " table"]
+    assert feature.nudge(pieces, True) is None and feature.for_training().to_dict() == feature.to_dict()
+    assert [list(feature.for_training().nudge(pieces, holds).logits) for holds in (True, False)] == [
+        [0, 2.5, 0, 0],
+        [0, -2.5, 0, 0],
+    ]
+
+
 @pytest.mark.parametrize(
     ("labels", "favourite", "tones"),
     [

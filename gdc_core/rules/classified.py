@@ -2,16 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
+import regex
+
 from gdc_core.rules.language import known_scripts, main_script
-from gdc_core.rules.rule import ModelFeature, Passage, Reading
+from gdc_core.rules.rule import ModelFeature, Nudge, Passage, Reading
 from gdc_models.download_progress import OnDownload
 from gdc_models.errors import GdcError
 
 if TYPE_CHECKING:
     from gdc_models.encoders import Classifier
+
+WORDS_TRIED, WORDS_NUDGED = 4000, 200
+MOST_NUDGE = 2.5
 
 
 @dataclass(frozen=True)
@@ -33,11 +38,35 @@ class Classified(ModelFeature):
         return classifier_reads(self.model, text)
 
     def read_all(self, passages: Sequence[Passage]) -> list[Reading]:
-        tables = classifier(self.model).probabilities([passage.text for passage in passages])
-        return [Reading(table[self.wanted_label.lower()] >= self.threshold) for table in tables]
+        return [Reading(each >= self.threshold) for each in self._probabilities([each.text for each in passages])]
+
+    def for_training(self) -> "Classified":
+        return _Steered(self.model, self.wanted_label, self.threshold)
 
     def to_dict(self) -> dict[str, Any]:
         return {"kind": "classifier", "model": self.model, "label": self.wanted_label, "threshold": self.threshold}
+
+    def _probabilities(self, texts: Sequence[str]) -> list[float]:
+        return [table[self.wanted_label.lower()] for table in classifier(self.model).probabilities(texts)]
+
+
+@dataclass(frozen=True)
+class _Steered(Classified):
+    """Nudges towards the words that the classifier, shown each alone, most readily gives the label."""
+
+    def nudge(self, pieces: Sequence[str], holds: bool) -> Nudge:
+        logits = _leading_words(self, tuple(pieces))
+        if holds:
+            return Nudge([logits.get(piece, 0.0) for piece in pieces], MOST_NUDGE)
+        return Nudge([-logits.get(piece, 0.0) for piece in pieces])
+
+
+@lru_cache(maxsize=8)
+def _leading_words(feature: Classified, pieces: tuple[str, ...]) -> dict[str, float]:
+    # A vocabulary lists its commoner words first.
+    words = [piece for piece in pieces if regex.fullmatch(r" \p{Ll}{3,}", piece)][:WORDS_TRIED]
+    ranked = [word for _, word in sorted(zip(feature._probabilities(words), words, strict=True), reverse=True)]
+    return {word: MOST_NUDGE * (1 - rank / (2 * WORDS_NUDGED)) for rank, word in enumerate(ranked[:WORDS_NUDGED])}
 
 
 def classifier(name: str, on_download: OnDownload | None = None) -> "Classifier":

@@ -91,6 +91,10 @@ class Feature(ABC):
         """Which tokens make it likelier that the rule comes out as `holds`."""
         return None
 
+    def for_training(self) -> "Feature":
+        """The same judgement, with steering that takes too long to work out for a suggestion."""
+        return self
+
 
 class ModelFeature(Feature):
     """A feature that runs a neural network, and so reads many passages faster together."""

@@ -213,7 +213,8 @@ class Writer:
         budget, parsed, folder = Budget(max_seconds, max_samples), parse_rules(rules), Path(out).expanduser()
         if not parsed:
             raise GdcError("Training needs at least one rule.")
-        shop = Workshop(parsed, possible_cells(parsed), Room.on_device(self.base), Team.join(), checkpoint)
+        steered = [replace(rule, feature=rule.feature.for_training()) for rule in parsed]
+        shop = Workshop(steered, possible_cells(parsed), Room.on_device(self.base), Team.join(), checkpoint)
         self.prepare(text, parsed)
         check_run_folder(folder)
         described, seed = [rule.to_dict() for rule in parsed], shop.team.agreed(_checked_seed(seed))

@@ -6,9 +6,9 @@ samples are kept, as numbers and without their text, so that a moved slider need
 """
 
 import json
-import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,15 +23,16 @@ from gdc_core.sampling.row import Row
 from gdc_core.target.weights import Floats, normalised
 from gdc_core.training.batches import Workshop
 from gdc_core.training.directions import Lever
+from gdc_core.training.gradient import in_passes
+from gdc_core.training.responses import fit_shape, log_ratios, trace
 from gdc_models.adapters import AdaptedModel
-from gdc_models.tokens import Vector
 
 # Settings of a lever, in logits, at which each sample's weight is tabulated.
 GRID = np.linspace(-4, 4, 17)
 # Reweighting can be trusted only so far from a setting that was sampled.
 REACH = 2.0
-# Always and never are out of reach, and pulling hard for them makes a model repeat itself.
-ALWAYS, NEVER, MOST_FOR_ALWAYS = 0.93, 0.005, float(os.environ.get("MOST", 1.0))
+# Always and never are out of reach, and pulling hard for them strains the prose.
+ALWAYS, NEVER, MOST_FOR_ALWAYS = 0.93, 0.005, 2.0
 # The weight of staying put, against a miss of one logit in a share. It fades with the root of the samples.
 INERTIA = 2.0
 
@@ -45,7 +46,8 @@ class Responses:
     drawn_at: list[list[float]] = field(default_factory=list)
     cells: list[list[bool]] = field(default_factory=list)
     log_weights: list[list[list[float]]] = field(default_factory=list)
-    constant: list[float] = field(default_factory=list)
+    # For each lever, the weights that a pull of 1 adds to it.
+    shapes: list[list[float]] = field(default_factory=list)
 
 
 class Calibration:
@@ -60,19 +62,25 @@ class Calibration:
         """The samples say nothing about an adapter that has been trained further."""
         self._responses = Responses([0.0] * len(self._levers))
 
-    def sample(self, references: Sequence[Reference], sizes: Sequence[int], rng: np.random.Generator) -> None:
-        assert self._adapter.levers
-        shop, setting, new = self._shop, self._responses.setting, []
-        with self._adapter.levers.watching() as states:
-            for reference, size in zip(references, sizes, strict=True):
-                own = replace(reference, model=self._adapter)
-                rows, guide = shop.write(Row.start(None, rng, size), lambda: _Tabulator(own, self._levers, setting))  # noqa: B023
-                new += shop.team.whole(list(zip(shop.cells_of(own, rows), map(guide.table, rows), strict=True)))
-        self._responses.constant = self._responses.constant or shop.team.agreed(states.constant().tolist())
-        for cell, table in new:
-            self._responses.drawn_at.append(setting)
-            self._responses.cells.append(list(cell))
-            self._responses.log_weights.append(table.round(3).tolist())
+    def sample(self, places: Mapping[Reference, int], rng: np.random.Generator) -> None:
+        """Draws so many samples at each place."""
+        shop, responses, cells, traces = self._shop, self._responses, [], []
+        for place, size in places.items():
+            own = replace(place, model=self._adapter)
+            rows, _ = shop.write(Row.start(None, rng, size), partial(Guide, own))
+            cells += shop.cells_of(own, rows)
+            for part in in_passes(rows, shop.room.tokens):
+                shop.checkpoint()
+                traces += trace(self._adapter, self._levers, own.prompt.tokens, [row.tokens for row in part])
+        if not responses.shapes:
+            shapes = [fit_shape(traces, lever, shop.rules[lever.rule].share == 1).tolist() for lever in self._levers]
+            responses.shapes = shop.team.agreed(shapes)
+        pulls, shaped = GRID - np.array(responses.setting)[:, None], np.array(responses.shapes)
+        tables = [log_ratios(each, self._levers, shaped, pulls).round(3).tolist() for each in traces]
+        for their_cells, their_tables in shop.team.each((cells, tables)):
+            responses.drawn_at += [responses.setting] * len(their_cells)
+            responses.cells += map(list, their_cells)
+            responses.log_weights += their_tables
 
     def adjust(self) -> None:
         assert self._adapter.levers
@@ -100,10 +108,8 @@ class Calibration:
         # After a slider has moved to always or never, the old setting may lie outside the new range.
         bounds = np.minimum(lowest, now - 1e-3), np.maximum(highest, now + 1e-3)
         best = self._shop.team.agreed(least_squares(misses, now, bounds=bounds).x)
-        constant = np.array(self._responses.constant, dtype=np.float32)
-        for lever, logits in zip(self._levers, best - now, strict=True):
-            self._adapter.levers.pull(lever.index, float(logits), constant)
-        self._adapter.decoder.forget()
+        for lever, shape, pull in zip(self._levers, self._responses.shapes, best - now, strict=True):
+            self._adapter.levers.pull(lever.index, (pull * np.array(shape)).astype(np.float32))
         self._responses.setting = best.tolist()
 
     def to_json(self) -> str:
@@ -126,30 +132,3 @@ class Calibration:
 
 def _range(rule: Rule) -> tuple[float, float]:
     return (GRID[0], GRID[-1]) if rule.is_ratio else (0, MOST_FOR_ALWAYS) if rule.share else (GRID[0], 0)
-
-
-class _Tabulator(Guide):
-    """Steers nothing. Notes how much likelier each row would be at each setting of each lever."""
-
-    def __init__(self, reference: Reference, levers: Sequence[Lever], setting: Sequence[float]) -> None:
-        super().__init__(reference)
-        self._levers = levers
-        self._pulls = GRID - np.array(setting)[:, None]
-        self._tokens = [np.flatnonzero(lever.direction) for lever in levers]
-        self._gains = [
-            np.expm1(np.outer(lever.direction[tokens], pulls))
-            for lever, tokens, pulls in zip(levers, self._tokens, self._pulls, strict=True)
-        ]
-        self._log_normalisers: dict[Row, Floats] = {}
-
-    def proposals(self, rows: Sequence[Row], table: Vector) -> list[Vector]:
-        gains = [table[:, tokens] @ gains for tokens, gains in zip(self._tokens, self._gains, strict=True)]
-        for row, logs in zip(rows, np.log1p(np.stack(gains, axis=1).clip(min=1e-9 - 1)), strict=True):
-            self._log_normalisers[row] = self._log_normalisers.get(row, 0) + logs
-        return list(table)
-
-    def table(self, row: Row) -> Floats:
-        """[levers, GRID]"""
-        totals = np.array([lever.direction[list(row.tokens)].sum() for lever in self._levers])
-        table: Floats = totals[:, None] * self._pulls - self._log_normalisers[row]
-        return table

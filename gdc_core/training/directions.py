@@ -26,15 +26,13 @@ def install_levers(adapter: AdaptedModel, rules: Sequence[Rule]) -> list[Lever]:
     """Leaves the adapter's output as it was. If there are too few levers, ratios come first."""
     if adapter.levers is None:
         return []
-    adapter.decoder.forget()
-    with adapter.levers.watching() as typical:
-        adapter.decoder.read(adapter.vocabulary.encode(PROBE))
+    probe = adapter.vocabulary.encode(PROBE)
+    typical, _ = adapter.levers.observe(probe[:1], [probe])
     levers: dict[int, Lever] = {}
     for number, rule in sorted(enumerate(rules), key=lambda pair: not pair[1].is_ratio):
         direction = _direction(adapter.vocabulary, rule)
         if direction.any() and (index := adapter.levers.install(direction, typical)) is not None:
             levers.setdefault(index, Lever(number, index, direction))
-    adapter.decoder.forget()
     return list(levers.values())
 
 

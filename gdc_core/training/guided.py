@@ -1,7 +1,6 @@
 """The default method: DPG whose proposal is aimed at one cell of the target at a time."""
 
 import math
-import os
 from collections import Counter, defaultdict
 from dataclasses import replace
 
@@ -21,11 +20,11 @@ from gdc_models.language_model import LanguageModel
 
 REMEMBERED_HAZARDS = 3000
 # A batch's effective size is held up to this part of its samples, or this many times their root if that is less.
-EFFECTIVE_PART, EFFECTIVE_ROOTS = float(os.environ.get("ESS", 0.8)), 4
+EFFECTIVE_PART, EFFECTIVE_ROOTS = 0.8, 4
 # With this many rows to a cell, its estimated mass counts as much as the plan does.
 TRUSTED_ROWS = 12
 # Nudges grow stronger, up to this many times, while fewer rows than this meet their aim.
-MOST_PUSH, WANTED_HITS = float(os.environ.get("X", 2.0)), 0.9
+MOST_PUSH, WANTED_HITS = 2.0, 0.9
 
 
 class Guided(Objective):

@@ -6,7 +6,6 @@ later. Steering is always measured from the base model: applied afresh to a poli
 it compounds, and the text drifts without limit.
 """
 
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -26,7 +25,7 @@ PATIENCE = 0.8
 # A sentence is kept from ending until it has this part of what its nudges ask for.
 ENOUGH_TO_END = 0.6
 # The steered base model's part in the proposal. It pulls back what the policy has picked up by chance.
-ANCHOR = float(os.environ.get("ANCHOR", 0.4))
+ANCHOR = 0.3
 
 
 class HazardGuide(Guide):
@@ -55,7 +54,7 @@ class HazardGuide(Guide):
     def proposals(self, rows: Sequence[Row], table: Vector) -> list[Vector]:
         proposals = {row: _normalised(self.steer(row, each)) for row, each in zip(rows, table, strict=True)}
         # Where words decide the cell and none is left to place, the base model is the better guide.
-        if open_rows := [row for row in rows if ANCHOR < 1 and (row.pending or not (row.aim and row.aim.is_lexical))]:
+        if open_rows := [row for row in rows if row.pending or not (row.aim and row.aim.is_lexical)]:
             policy = self._proposal.next_probabilities([row.tokens for row in open_rows])
             for row, own in zip(open_rows, policy, strict=True):
                 proposals[row] = self._blended(row, proposals[row], own)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -24,7 +25,7 @@ def measure(
     cells, drifts, varieties = [], [], []
     for reference in places:
         own = replace(reference, model=policy)
-        rows, _ = shop.write(Row.start(None, rng, SAMPLES_A_PLACE), lambda: Guide(own))  # noqa: B023
+        rows, _ = shop.write(Row.start(None, rng, SAMPLES_A_PLACE), partial(Guide, own))
         log_a = reference.log_probabilities([row.tokens for row in rows], shop.checkpoint)
         cells += shop.team.whole(shop.cells_of(reference, rows))
         drifts += shop.team.whole(([row.log_q for row in rows] - log_a).tolist())

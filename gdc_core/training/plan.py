@@ -1,12 +1,11 @@
 """How long a run goes on, and how fast it learns."""
 
 import math
-import os
 from dataclasses import dataclass
 
 from gdc_models.errors import GdcError
 
-PEAK_RATE = float(os.environ.get("RATE", 1.5e-3))
+PEAK_RATE = 1.5e-3
 LEAST_RATE = 0.05 * PEAK_RATE
 # A policy that has stopped improving is mostly jittering, and a lower rate lets it settle.
 RATE_AFTER_STALL = 0.6
@@ -17,16 +16,15 @@ MOST_FOR_CALIBRATION = 0.35
 
 @dataclass(frozen=True)
 class Effort:
-    # A round is this many batches. The last few judge the policy before it learns from them.
+    # A round is this many batches.
     batches: int
-    judged: int
     # Training ends after this many rounds without a gain.
     stalls: int
     # Unguided samples for setting the levers, if there is a ratio to hit.
     calibration: int
 
 
-EFFORTS = {"quick": Effort(4, 1, 3, 192), "thorough": Effort(8, 2, 4, 576)}
+EFFORTS = {"quick": Effort(4, 3, 192), "thorough": Effort(8, 4, 576)}
 
 
 @dataclass(frozen=True)

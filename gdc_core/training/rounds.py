@@ -16,6 +16,8 @@ from gdc_models.room import CPU_ROWS
 
 # Below this, in nats, two policies differ only by rounding.
 SAME = 1e-3
+# The last batches of a round judge the policy before it learns from them.
+JUDGED_BATCHES = 2
 
 
 class Rounds:
@@ -35,9 +37,10 @@ class Rounds:
         batches = min(len(run.steps) + 2, effort.batches)
         while not run.settled:
             is_full = batches == effort.batches
-            judged = (effort.judged if is_full else 1) if is_adaptive else 0
+            judged = (JUDGED_BATCHES if is_full else 1) if is_adaptive else 0
             for _ in range(batches - judged):
-                if not self._has_room(budget):
+                if not self._has_room(budget, judged):
+                    is_full = False
                     break
                 began = self._ledger.seconds
                 self._learn(self._draw(budget), budget)
@@ -46,23 +49,24 @@ class Rounds:
             if is_full and self._objective.is_guided and gain < LEAST_GAIN:
                 run.stalls += 1
                 run.settled = run.stalls >= effort.stalls
-            if run.settled or not self._has_room(budget):
+            if run.settled or not self._has_room(budget, 1):
                 return
             yield
             for batch in held_out:
                 self._learn(batch, budget)
             batches = min(2 * batches, effort.batches)
 
-    def _has_room(self, budget: Budget) -> bool:
-        """For a batch to learn from, and if need be one to judge by."""
-        more = int(self._objective.is_adaptive)
+    def _has_room(self, budget: Budget, to_judge: int) -> bool:
+        """For a batch, and for those that would have to judge what is learned from it."""
+        more = to_judge if self._objective.is_adaptive else 0
         has_time = self._ledger.seconds + (1 + more) * self._batch_seconds < budget.seconds
         return self._team.agreed(has_time and self._run.samples + more * self._batch_size < budget.samples)
 
     def _judge(self, batches: int, budget: Budget) -> tuple[list[Batch], float]:
         run, held_out, gains = self._run, list[Batch](), []
-        while len(held_out) < batches and run.samples < budget.samples and (not held_out or self._has_room(budget)):
-            held_out.append(self._draw(budget))
+        while len(held_out) < batches and run.samples < budget.samples and (not held_out or self._has_room(budget, 0)):
+            # Tempered weights favour whichever of the two proposed the batch, so they take turns.
+            held_out.append(self._draw(budget, by_policy=self._objective.is_guided and len(held_out) % 2 == 0))
             verdict = self._trainer.judge(held_out[-1])
             gains.append(verdict.gain)
             run.steps[-1] = replace(run.steps[-1], kl_to_target=verdict.kl_to_target)
@@ -71,10 +75,10 @@ class Rounds:
             self._promote()
         return held_out, gain
 
-    def _draw(self, budget: Budget) -> Batch:
+    def _draw(self, budget: Budget, by_policy: bool = False) -> Batch:
         run = self._run
         size = int(min(self._batch_size, budget.samples - run.samples))
-        batch = self._trainer.draw(self._places.to_learn_at(self._rng), size, self._rng)
+        batch = self._trainer.draw(self._places.to_learn_at(self._rng), size, self._rng, by_policy)
         run.samples += batch.size
         fit, seconds = batch.fit, self._ledger.seconds
         run.steps.append(StepPoint(run.samples, seconds, fit.status, fit.lambdas, fit.effective_size, None, False))

@@ -1,11 +1,13 @@
 """A whole run: measures, learns, sets the levers, and saves the best adapter."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from gdc_core.sampling.reference import Reference
 from gdc_core.training.batches import Workshop
 from gdc_core.training.calibration import Calibration
 from gdc_core.training.contexts import Places
@@ -23,7 +25,7 @@ from gdc_models.errors import GdcError, Stopped
 PLACES, VERDICT_PLACES = 2, 4
 ROOMY_SECONDS = 400
 # The levers are adjusted after each group of samples.
-CALIBRATION_ROWS, CALIBRATION_GROUP = 24, 96
+CALIBRATION_ROWS, CALIBRATION_GROUP = 16, 96
 
 
 class Session:
@@ -94,8 +96,11 @@ class Session:
             size = self._shop.team.agreed(int(min(CALIBRATION_GROUP, wanted, budget.samples - run.samples, affordable)))
             if size < CALIBRATION_ROWS:
                 return
-            sizes = [len(part) for part in np.array_split(range(size), size // CALIBRATION_ROWS)]
-            self._calibration.sample([self._places.anywhere(self._rng) for _ in sizes], sizes, self._rng)
+            # Shares differ from place to place, so many places tell more than many rows. A short draft has few.
+            places = Counter[Reference]()
+            for rows in np.array_split(range(size), size // CALIBRATION_ROWS):
+                places[self._places.anywhere(self._rng)] += len(rows)
+            self._calibration.sample(places, self._rng)
             self._calibration.adjust()
             run.samples += size
             run.calibrating_samples += size

@@ -45,8 +45,8 @@ class Trainer:
         self._shop = objective.shop
         self._optimizer = torch.optim.Adam(policy.parameters, betas=(0.8, 0.99), foreach=True)
 
-    def draw(self, reference: Reference, size: int, rng: np.random.Generator) -> Batch:
-        return self.objective.draw(reference, self.proposal, size, rng)
+    def draw(self, reference: Reference, size: int, rng: np.random.Generator, by_policy: bool = False) -> Batch:
+        return self.objective.draw(reference, self.policy if by_policy else self.proposal, size, rng)
 
     def judge(self, batch: Batch) -> Verdict:
         (new_loss, log_policy), (old_loss, _) = (self._scores(each, batch) for each in (self.policy, self.proposal))

@@ -5,7 +5,6 @@ values k more steps at V(k), where log V(k) = E log(h + (1 − h) V(k − 1)).
 """
 
 import math
-import os
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,9 +15,8 @@ LAST_CHANCE = 1e-3
 # A row in which the word has been likely will stay so: this much of its lead counts, once it has these many steps.
 PERSISTENCE = 0.7
 PRIOR_STEPS = 6
-# Logits of haste gained by the deadline. A policy cannot learn the sharp last-moment rise, but can learn a slope.
-HASTE = float(os.environ.get("HASTE", 3.0))
-DELAY = float(os.environ.get("DELAY", 0))
+# Logits of haste, at the start and at the deadline. A policy cannot learn a sharp last-moment rise, but can a slope.
+FIRST_HASTE, LAST_HASTE = -1.0, 5.0
 
 
 class Waiting:
@@ -33,5 +31,6 @@ class Waiting:
     def chance_later(self, own_hazards: Sequence[float], steps_left: int) -> float:
         steps, left = len(own_hazards), max(0, steps_left)
         lead = (sum(map(math.log, own_hazards)) - steps * self._typical) / (steps + PRIOR_STEPS)
-        log_chance = self._log_chances[left] + PERSISTENCE * lead - HASTE * (1 - left / self._deadline) + DELAY
+        haste = LAST_HASTE + (FIRST_HASTE - LAST_HASTE) * left / self._deadline
+        log_chance = self._log_chances[left] + PERSISTENCE * lead - haste
         return max(TINY, math.exp(min(0, log_chance)))

@@ -35,7 +35,7 @@ class AdaptedModel(LanguageModel):
             if type(layer) is lora.Linear and not (layer.lora_variant or layer.lora_bias["default"]):
                 layer.forward = _fused(layer)
         output = self.network.module.get_output_embeddings()
-        self.levers = Levers(output) if hasattr(output, "lora_A") else None
+        self.levers = Levers(self, output) if hasattr(output, "lora_A") else None
         self.parameters: list[torch.Tensor] = [p for p in peft_model.parameters() if p.requires_grad]
 
     @classmethod

@@ -4,61 +4,41 @@ Each rank is one fixed direction in logit space, such as "the wanted words". Tra
 it in each state, which disturbs no other token and takes a few steps where the inner layers take hundreds.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from gdc_models.tokens import Vector
+from gdc_models.language_model import LanguageModel
+from gdc_models.tokens import Tokens, Vector
 
 # Adam moves every weight by about its rate. A lever then moves by about this many logits for each unit of rate.
 LOGITS_A_RATE = 150
-RIDGE = 1e-3
-
-
-@dataclass
-class States:
-    """Sums over the output layer's inputs."""
-
-    count: int = 0
-    size: Any = 0.0
-    total: Any = 0.0
-    products: Any = 0.0
-
-    def add(self, states: Tensor) -> None:
-        rows = states.detach().flatten(0, -2).float()
-        self.count += len(rows)
-        self.size = self.size + rows.abs().sum()
-        self.total = self.total + rows.sum(0)
-        self.products = self.products + rows.T @ rows
-
-    def constant(self) -> Vector:
-        """Weights whose product with any state is about 1. They stand in for the bias that LoRA lacks."""
-        products = self.products.cpu().double()
-        products += RIDGE * products.diagonal().mean() * torch.eye(len(products))
-        weights: Vector = torch.linalg.solve(products, self.total.cpu().double()).float().numpy()
-        return weights
 
 
 class Levers:
-    def __init__(self, layer: Any) -> None:
-        """`layer` is PEFT's wrapper of the output layer."""
-        self._layer = layer
+    def __init__(self, model: LanguageModel, layer: Any) -> None:
+        """`layer` is PEFT's wrapper of the model's output layer."""
+        self._model, self._layer = model, layer
         self._gains: Tensor = layer.lora_A["default"].weight  # [rank, hidden]
         self._directions: Tensor = layer.lora_B["default"].weight.requires_grad_(False)  # [vocabulary, rank]
         self._scaling: float = layer.scaling["default"]
 
-    @contextmanager
-    def watching(self) -> Iterator[States]:
-        states = States()
-        with self._layer.register_forward_pre_hook(lambda _, inputs: states.add(inputs[0])):
-            yield states
+    @torch.inference_mode()
+    def observe(self, context: Tokens, paths: Sequence[Tokens]) -> tuple[Vector, Vector]:
+        """Before each token of each path: the state that the levers read, and the next-token probabilities."""
+        model, seen, states, tables = self._model, list[Tensor](), [], []
+        # Otherwise the layer also sees padding and context, and only a lone path's states are sure to come last.
+        groups = [paths] if model.packed and model.network.selects_logits else [[path] for path in paths]
+        with self._layer.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0][0])):
+            for group in groups:
+                tables.append(model.decoder.score(context, group).softmax(-1))
+                states.append(seen.pop()[-len(tables[-1]) :].float())
+        return torch.cat(states).cpu().numpy(), torch.cat(tables).cpu().numpy()
 
     @torch.no_grad()
-    def install(self, direction: Vector, typical: States) -> int | None:
+    def install(self, direction: Vector, typical_states: Vector) -> int | None:
         """The lever for a direction whose largest entry is ±1: its old one, a spare one, or None."""
         wanted = torch.from_numpy(direction).to(self._directions)
         sizes = self._directions.abs().amax(0).tolist()
@@ -69,11 +49,12 @@ class Levers:
             return None
         lever = sizes.index(0)
         self._gains[lever] = 0
-        self._directions[:, lever] = wanted * LOGITS_A_RATE * typical.count / (self._scaling * typical.size)
+        self._directions[:, lever] = wanted * LOGITS_A_RATE / (self._scaling * abs(typical_states).sum(1).mean())
         return lever
 
     @torch.no_grad()
-    def pull(self, lever: int, logits: float, constant: Vector) -> None:
-        """Adds `logits` × the lever's direction to the model's output, in every state."""
+    def pull(self, lever: int, weights: Vector) -> None:
+        """Adds the lever's direction to the logits, times the product of `weights` and the state."""
         size = self._scaling * self._directions[:, lever].abs().max()
-        self._gains[lever] += torch.from_numpy(constant).to(self._gains) * logits / size
+        self._gains[lever] += torch.from_numpy(weights).to(self._gains) / size
+        self._model.decoder.forget()

@@ -14,7 +14,7 @@ class Network:
         self.dtype: torch.dtype = module.dtype
         parameters = inspect.signature(module.forward).parameters
         self._cache_name = "cache" if "cache" in parameters else "past_key_values"
-        self._selects_logits = "logits_to_keep" in parameters
+        self.selects_logits = "logits_to_keep" in parameters
 
     def __call__(
         self,
@@ -30,8 +30,8 @@ class Network:
             input_ids=torch.tensor(tokens, device=self.device),
             use_cache=use_cache,
             **{self._cache_name: cache},
-            **({"logits_to_keep": kept} if self._selects_logits else {}),
+            **({"logits_to_keep": kept} if self.selects_logits else {}),
             **{name: tensor.to(self.device) for name, tensor in inputs.items()},
         )
-        logits = output.logits if self._selects_logits else output.logits[:, kept]
+        logits = output.logits if self.selects_logits else output.logits[:, kept]
         return logits.float(), getattr(output, self._cache_name, None)

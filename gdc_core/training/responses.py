@@ -1,0 +1,62 @@
+"""How much likelier a sample would be if a lever were pulled.
+
+A pull is not the same in every state. It stops once a text has what the rule wants, or the model would repeat it.
+For an always rule it also grows along the text, or every text would begin with it. The lever reads only the
+model's hidden state, so that shape is fitted to the states by ridge regression.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gdc_core.target.weights import Floats
+from gdc_core.training.directions import Lever
+from gdc_models.adapters import AdaptedModel
+from gdc_models.tokens import Tokens, Vector
+
+# A text has what the rule wants once its tokens add up to this along the lever's direction.
+ENOUGH = 0.5
+RIDGE = 3e-4
+
+
+@dataclass(frozen=True)
+class Trace:
+    """One sample, a row for each step."""
+
+    tokens: Tokens
+    states: Vector
+    # For each lever, the probabilities of the tokens that it moves.
+    moved: list[Vector]
+
+
+def trace(adapter: AdaptedModel, levers: Sequence[Lever], context: Tokens, paths: Sequence[Tokens]) -> list[Trace]:
+    assert adapter.levers
+    edges = np.cumsum([len(path) for path in paths])[:-1]
+    states, tables = (np.split(each, edges) for each in adapter.levers.observe(context, paths))
+    return [
+        Trace(path, its_states, [table[:, lever.direction != 0] for lever in levers])
+        for path, its_states, table in zip(paths, states, tables, strict=True)
+    ]
+
+
+def fit_shape(traces: Sequence[Trace], lever: Lever, grows: bool) -> Floats:
+    """Weights whose product with a state says how hard to pull there: about 1 on average, where it pulls at all."""
+    length, shapes = np.mean([len(each.tokens) for each in traces]), []
+    for each in traces:
+        is_wanting = np.cumsum([0, *lever.direction[list(each.tokens[:-1])]]) < ENOUGH
+        shapes.append(is_wanting * (2 * (np.arange(len(each.tokens)) / length).clip(max=1) if grows else 1))
+    states = np.concatenate([each.states for each in traces], dtype=np.float64)
+    products = states.T @ states
+    products += RIDGE * products.diagonal().mean() * np.eye(len(products))
+    return np.linalg.solve(products, states.T @ np.concatenate(shapes)).astype(np.float64)
+
+
+def log_ratios(sample: Trace, levers: Sequence[Lever], shapes: Floats, pulls: Floats) -> Floats:
+    """[levers, pulls]: the log of the factor by which each pull of each lever changes the sample's probability."""
+    table = []
+    for lever, moved, shape, its_pulls in zip(levers, sample.moved, shapes, pulls, strict=True):
+        logits = np.outer(its_pulls, sample.states @ shape).astype(np.float32)  # [pulls, steps]
+        gained = (moved * np.expm1(logits[..., None] * lever.direction[lever.direction != 0])).sum(-1)
+        table.append(logits @ lever.direction[list(sample.tokens)] - np.log1p(gained.clip(min=1e-6 - 1)).sum(1))
+    return np.array(table, dtype=np.float64)
