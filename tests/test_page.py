@@ -96,7 +96,7 @@ def test_the_whole_loop_on_a_real_model(open_tab, home):
         with_garden.first.locator("..").get_by_role("button").click()
         assert tab.text().split() == [*SCENE.split(), *chosen.split()]
 
-        page.get_by_label("Training time").select_option(label="10 minutes at most")
+        page.get_by_label("Training time").select_option(label="Up to 10 minutes")
         tab.click("Train")
         tab.see("left.")
         page.reload()
@@ -288,7 +288,7 @@ def test_killing_the_app_ends_the_trainer_and_its_run_resumes(open_tab, home, by
         tab = open_tab(app)
         tab.add_words("a")
         tab.see("on CPU")
-        tab.page.get_by_label("Training time").select_option(label="Thorough, up to an hour")
+        tab.page.get_by_label("Training time").select_option(label="Thorough")
         tab.click("Train")
         tab.page.get_by_text("Details").click()
         tab.see(re.compile("Better policies found: [1-9]"))

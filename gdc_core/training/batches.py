@@ -22,6 +22,8 @@ from gdc_models.language_model import LanguageModel
 from gdc_models.room import Room
 
 G = TypeVar("G", bound=Guide)
+S = TypeVar("S", Sample, Row)
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,25 @@ class Workshop:
             return mine, guide
 
         return self.room.fitted(attempt)
+
+    def in_passes(
+        self, work: Callable[[Sequence[S]], T], samples: Sequence[S], begin: Callable[[], None] = lambda: None
+    ) -> list[T]:
+        """Runs `work` on as many samples at a time as fit. If memory runs out, it starts again from `begin`."""
+
+        def attempt() -> list[T]:
+            begin()
+            size, results = max(1, self.room.tokens // max([1, *(len(each.tokens) for each in samples)])), []
+            for start in range(0, len(samples), size):
+                self.checkpoint()
+                results.append(work(samples[start : start + size]))
+            return results
+
+        return self.room.fitted(attempt)
+
+    def log_probabilities(self, reference: Reference, rows: Sequence[Row]) -> Floats:
+        parts = self.in_passes(lambda part: reference.log_probabilities([row.tokens for row in part]), rows)
+        return np.concatenate([[], *parts])
 
     def cells_of(self, reference: Reference, rows: Sequence[Row]) -> list[Cell]:
         passages = [reference.prompt.passage(row.text) for row in rows]

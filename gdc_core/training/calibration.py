@@ -23,7 +23,6 @@ from gdc_core.sampling.row import Row
 from gdc_core.target.weights import Floats, normalised
 from gdc_core.training.batches import Workshop
 from gdc_core.training.directions import Lever
-from gdc_core.training.gradient import in_passes
 from gdc_core.training.responses import fit_shape, log_ratios, trace
 from gdc_models.adapters import AdaptedModel
 
@@ -69,9 +68,8 @@ class Calibration:
             own = replace(place, model=self._adapter)
             rows, _ = shop.write(Row.start(None, rng, size), partial(Guide, own))
             cells += shop.cells_of(own, rows)
-            for part in in_passes(rows, shop.room.tokens):
-                shop.checkpoint()
-                traces += trace(self._adapter, self._levers, own.prompt.tokens, [row.tokens for row in part])
+            for part in shop.in_passes(partial(trace, self._adapter, self._levers, own.prompt.tokens), rows):
+                traces += part
         if not responses.shapes:
             shapes = [fit_shape(traces, lever, shop.rules[lever.rule].share == 1).tolist() for lever in self._levers]
             responses.shapes = shop.team.agreed(shapes)

@@ -9,13 +9,11 @@ DPG, and with a reward for w it is REINFORCE.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from gdc_core.sampling.row import Row
 from gdc_core.target.weights import Floats
 from gdc_models.decoder import Checkpoint, never_stop
 from gdc_models.language_model import LanguageModel
@@ -35,14 +33,6 @@ class Sample:
     exact_from: int = 0
     # For PPO: each token's log-probability when it was drawn.
     log_drawn: Sequence[float] = ()
-
-
-S = TypeVar("S", Sample, Row)
-
-
-def in_passes(samples: Sequence[S], tokens: int) -> Iterator[Sequence[S]]:
-    size = max(1, tokens // max((len(sample.tokens) for sample in samples), default=1))
-    return (samples[start : start + size] for start in range(0, len(samples), size))
 
 
 def add_gradient(

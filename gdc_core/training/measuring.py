@@ -26,7 +26,7 @@ def measure(
     for reference in places:
         own = replace(reference, model=policy)
         rows, _ = shop.write(Row.start(None, rng, SAMPLES_A_PLACE), partial(Guide, own))
-        log_a = reference.log_probabilities([row.tokens for row in rows], shop.checkpoint)
+        log_a = shop.log_probabilities(reference, rows)
         cells += shop.team.whole(shop.cells_of(reference, rows))
         drifts += shop.team.whole(([row.log_q for row in rows] - log_a).tolist())
         varieties += unshared_pairs(shop.team.whole([row.text for row in rows]))

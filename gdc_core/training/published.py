@@ -51,8 +51,7 @@ class Unguided(Objective):
         shop, team = self.shop, self.shop.team
         rows, guide = shop.write(Row.start(None, rng, size), lambda: _Recorder(replace(reference, model=proposal)))
         cells = team.whole(shop.cells_of(reference, rows))
-        paths = [row.tokens for row in rows]
-        log_a = np.array(team.whole(reference.log_probabilities(paths, shop.checkpoint).tolist()))
+        log_a = np.array(team.whole(shop.log_probabilities(reference, rows).tolist()))
         log_q = np.array(team.whole([row.log_q for row in rows]))
         allowed = np.array([all(map(Rule.allows, shop.rules, cell)) for cell in cells], dtype=float)
         weights = team.part(self.weights(Drawn(reference.prompt.tokens, cells, allowed, log_a, log_q)).tolist())

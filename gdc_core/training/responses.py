@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gdc_core.sampling.row import Row
 from gdc_core.target.weights import Floats
 from gdc_core.training.directions import Lever
 from gdc_models.adapters import AdaptedModel
@@ -30,8 +31,9 @@ class Trace:
     moved: list[Vector]
 
 
-def trace(adapter: AdaptedModel, levers: Sequence[Lever], context: Tokens, paths: Sequence[Tokens]) -> list[Trace]:
+def trace(adapter: AdaptedModel, levers: Sequence[Lever], context: Tokens, rows: Sequence[Row]) -> list[Trace]:
     assert adapter.levers
+    paths = [row.tokens for row in rows]
     edges = np.cumsum([len(path) for path in paths])[:-1]
     states, tables = (np.split(each, edges) for each in adapter.levers.observe(context, paths))
     return [

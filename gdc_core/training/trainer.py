@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
@@ -9,7 +10,7 @@ import torch
 from gdc_core.sampling.reference import Reference
 from gdc_core.target.weights import Floats
 from gdc_core.training.batches import Batch, Objective
-from gdc_core.training.gradient import Sample, add_gradient, in_passes, scores
+from gdc_core.training.gradient import Sample, add_gradient, scores
 from gdc_core.training.guided import Guided
 from gdc_core.training.published import Paper, Reinforce, ReinforceP, Ziegler
 from gdc_models.adapters import AdaptedModel
@@ -72,26 +73,13 @@ class Trainer:
         weighty = [sample for sample in samples if sample.tokens and (sample.weight or sample.baseline)]
         if not any(shop.team.each(bool(weighty))):
             return False
-
-        def attempt() -> None:
-            self._optimizer.zero_grad()
-            for part in in_passes(weighty, shop.room.tokens):
-                add_gradient(self.policy, context, part, scale, shop.checkpoint)
-
-        shop.room.fitted(attempt)
+        work = partial(add_gradient, self.policy, context, scale=scale, checkpoint=shop.checkpoint)
+        shop.in_passes(work, weighty, self._optimizer.zero_grad)
         shop.team.sum_gradients(self.policy.parameters)
         return True
 
     def _scores(self, model: AdaptedModel, batch: Batch) -> tuple[float, Floats]:
-        shop = self._shop
-
-        def attempt() -> tuple[float, list[float]]:
-            total, logs = 0.0, list[float]()
-            for part in in_passes(batch.samples, shop.room.tokens):
-                shop.checkpoint()
-                loss, log_policy = scores(model, batch.reference.prompt.tokens, part)
-                total, logs = total + loss, logs + log_policy.tolist()
-            return total, logs
-
-        total, logs = shop.room.fitted(attempt)
-        return sum(shop.team.each(total)), np.array(shop.team.whole(logs))
+        team = self._shop.team
+        parts = self._shop.in_passes(partial(scores, model, batch.reference.prompt.tokens), batch.samples)
+        logs = [log for _, each in parts for log in each]
+        return sum(team.each(sum(loss for loss, _ in parts))), np.array(team.whole(logs))

@@ -93,7 +93,7 @@ def _oriented(layer: nn.Module, weight: Tensor) -> Tensor:
 
 def _has_fast_bfloat16() -> bool:
     """Elsewhere oneDNN emulates it, more slowly than float32. A torch that cannot tell stays with float32."""
-    return bool(getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16"))
+    return hasattr(torch.cpu, "get_capabilities") and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def _kernels_work() -> bool:
