@@ -25,11 +25,15 @@ def within_limit(data: bytes, subject: str, max_bytes: int) -> bytes:
     return data
 
 
-def decode_text(data: bytes, name: str, encodings: list[str] | None = None) -> str:
+def decode_as_saved(data: bytes, name: str, encodings: list[str] | None = None) -> str:
     match = from_bytes(data, cp_isolation=encodings).best()
     if match is None:
         raise GdcError(f"{name} cannot be read as text; save it as UTF-8.")
-    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+    return str(match)
+
+
+def plain_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager

@@ -89,6 +89,11 @@ def test_train_then_suggest_with_the_adapter(run):
     assert run("export-run run run.zip")[0] == 0 and "README.md" in ZipFile("run.zip").namelist()
 
 
+def test_convert_goes_to_word_and_back(run, tmp_path):
+    assert run("convert draft.md draft.docx")[0] == run("convert draft.docx back.txt")[0] == 0
+    assert (tmp_path / "back.txt").read_text() == "a sea."
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [

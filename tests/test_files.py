@@ -7,6 +7,7 @@ import json
 import re
 from zipfile import ZipFile
 
+import docx
 import mammoth
 import openpyxl
 import pytest
@@ -15,7 +16,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from gdc_core import Candidate, GdcError, Slate, Span, export_slate
-from gdc_core.studio.drafts import draft_from_bytes, open_draft
+from gdc_core.studio.drafts import convert_draft, draft_from_bytes, draft_to_bytes, open_draft
+from gdc_core.studio.emphasis import Styled, read_runs, write_runs
 from gdc_core.studio.export import exporter
 
 ENGLISH = "“It’s late,” said Renée — and the café’s lamps went out one by one.\n\nShe walked home along the quay.\n"
@@ -58,6 +60,66 @@ def test_a_word_file_opens_with_its_changes_accepted():
     assert draft_from_bytes(data.getvalue(), "Draft.DOCX") == "The new\nsea\n\nEnd"
 
 
+def word_file(*paragraphs):
+    file, data = docx.Document(), io.BytesIO()
+    for style, *runs in paragraphs:
+        paragraph = file.add_paragraph(style=style)
+        for text, italic in runs:
+            paragraph.add_run(text).italic = italic
+    file.save(data)
+    return data.getvalue()
+
+
+def as_word_shows(data):
+    """Each paragraph's style, its text, and its letters in italics."""
+    return [
+        (each.style.name, each.text, [c for run in each.runs if run.italic for c in run.text if c.isalpha()])
+        for each in docx.Document(io.BytesIO(data)).paragraphs
+    ]
+
+
+def test_headings_and_italics_survive_opening_and_saving():
+    original = word_file(
+        ("Heading 2", ("The ", False), ("Tide", True)),
+        ("Normal", ("She ", False), ("kn", True), ("ew ", True), ("it.\n\tF***, 2 * 3.", False)),
+        ("Normal", ("* * *", False)),
+        ("Normal", ("# 1 is *starred*", False)),
+        ("Normal", ("彼は", False), ("「港」", True), ("と言った。", False)),
+    )
+    text = draft_from_bytes(original, "a.docx")
+    assert text.split("\n\n") == [
+        "## The *Tide*",
+        "She *knew* it.\n\tF***, 2 * 3.",
+        "* * *",
+        r"\# 1 is \*starred\*",
+        "彼は「*港*」と言った。",
+    ]
+    assert as_word_shows(draft_to_bytes(text, ".docx")) == as_word_shows(original)
+
+
+@given(st.lists(st.tuples(st.text("ab港 *_\\#“,<&\t\n", max_size=6), st.booleans()), max_size=5))
+def test_any_paragraph_keeps_its_text_and_italic_letters(runs):
+    runs = [Styled(*run) for run in runs]
+    found, given = (
+        [(c, run.italic and c.isalpha()) for run in each for c in run.text]
+        for each in (read_runs(write_runs(runs)), runs)
+    )
+    assert found == given
+
+
+@pytest.mark.parametrize(("text", "encoding"), [(ENGLISH, "cp1252"), (ENGLISH, "utf-8-sig"), (JAPANESE, "cp932")])
+def test_text_is_converted_character_for_character_and_never_over_itself(tmp_path, text, encoding):
+    text = text.replace("\n", " _ \r\n") + "\t*\n\n\n"
+    (tmp_path / "in.txt").write_bytes(text.encode(encoding))
+    convert_draft(tmp_path / "in.txt", tmp_path / "out.md")
+    assert (tmp_path / "out.md").read_bytes() == text.encode()
+    (tmp_path / "link.txt").symlink_to("in.txt")
+    for target, cause in (("link.txt", "the draft itself"), ("out.pdf", "must end in")):
+        with pytest.raises(GdcError, match=cause):
+            convert_draft(tmp_path / "in.txt", tmp_path / target)
+    assert (tmp_path / "in.txt").read_bytes() == text.encode(encoding)
+
+
 def test_files_that_are_no_drafts_are_named(tmp_path):
     for name, data, cause in [("a.docx", b"text", "Word document"), ("a.rtf", b"{\\rtf1 a}", "save it as")]:
         with pytest.raises(GdcError, match=cause):
@@ -91,7 +153,7 @@ def test_a_workbook_keeps_text_as_text_with_its_highlights():
 
 def test_a_word_file_has_each_text_with_its_highlight():
     data = exporter(".docx")(slate_of(*AWKWARD, "a\x1bb"))
-    assert draft_from_bytes(data, "a.docx").split("\n\n")[::2] == [*AWKWARD, "a b", "Model: m. Seed: 0."]
+    assert [text for _, text, _ in as_word_shows(data)][::2] == [*AWKWARD, "a b", "Model: m. Seed: 0."]
     assert "<mark>C</mark>" in mammoth.convert_to_html(io.BytesIO(data), style_map="highlight => mark").value
 
 

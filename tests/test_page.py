@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from zipfile import ZipFile
 
+import docx
 import psutil
 import pytest
 from playwright.sync_api import expect
@@ -229,6 +230,9 @@ def test_mistakes_get_one_message_as_typed_and_the_draft_is_untouched(open_tab, 
         )
         expect(tab.editor).to_have_text(HOSTILE)
         expect(page.get_by_label("Draft", exact=True).locator("option:checked")).to_have_text("${1+1} <b>")
+        with page.expect_download() as download:
+            page.get_by_label("Download the draft").select_option("Word")
+        assert [each.text for each in docx.Document(str(download.value.path())).paragraphs] == [HOSTILE]
         tab.add_words(HOSTILE)
         tab.add_words(HOSTILE, "+ Ban")
         expect(page.locator("#rules [data-part=problem]")).to_contain_text(

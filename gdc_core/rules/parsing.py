@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from gdc_core.files import decode_text, read_bytes
+from gdc_core.files import decode_as_saved, plain_newlines, read_bytes
 from gdc_core.rules.kinds import KINDS, Fields
 from gdc_core.rules.rule import Function, Rule
 from gdc_models.errors import GdcError
@@ -58,7 +58,8 @@ def parse_rule(entry: Rule | Mapping[str, Any]) -> Rule:
 
 def _read_file(path: Path) -> list[Any]:
     # TOML is Unicode, and a few words are too little to guess a code page from.
-    text = decode_text(read_bytes(path, "rules file", MAX_FILE_BYTES), f"The rules file {path}", ["utf_8", "utf_16"])
+    data = read_bytes(path, "rules file", MAX_FILE_BYTES)
+    text = plain_newlines(decode_as_saved(data, f"The rules file {path}", ["utf_8", "utf_16"]))
     try:
         document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

@@ -1,16 +1,12 @@
-"""Opens a writer's file as text."""
+"""Opens and saves a writer's files."""
 
-from io import BytesIO
 from pathlib import Path
-from zipfile import ZipFile
 
-import mammoth
-
-from gdc_core.files import decode_text, read_bytes, within_limit
-from gdc_models.errors import GdcError, first_line
+from gdc_core.files import decode_as_saved, plain_newlines, read_bytes, within_limit, write_whole
+from gdc_models.errors import GdcError
 
 MAX_DRAFT_BYTES = 32 * 2**20
-MAX_UNPACKED_BYTES = 256 * 2**20
+SUFFIXES = (".txt", ".md", ".docx")
 
 
 def open_draft(path: Path) -> str:
@@ -18,31 +14,39 @@ def open_draft(path: Path) -> str:
 
 
 def draft_from_bytes(data: bytes, name: str) -> str:
+    return plain_newlines(text_as_saved(data, name))
+
+
+def text_as_saved(data: bytes, name: str) -> str:
+    """With the file's own line endings."""
     within_limit(data, f"The draft {name}", MAX_DRAFT_BYTES)
     suffix = Path(name).suffix.lower()
     if suffix in (".doc", ".odt", ".pages", ".pdf", ".rtf"):
         raise GdcError(f"{name} cannot be opened; save it as .docx, .md or .txt first.")
-    return _docx_text(data, name) if suffix == ".docx" else decode_text(data, name)
+    if suffix != ".docx":
+        return decode_as_saved(data, name)
+    from gdc_core.studio.word import text_from_word  # Its libraries would slow every start.
+
+    return text_from_word(data, name)
 
 
-def _docx_text(data: bytes, name: str) -> str:
-    try:
-        with ZipFile(BytesIO(data)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise ValueError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB")
-        return _text_of(mammoth.docx.read(BytesIO(data)).value).rstrip("\n")
-    except Exception as error:  # A damaged archive or document fails in many ways.
-        raise GdcError(f"{name} cannot be opened as a Word document: {first_line(error)}.") from error
+def draft_to_bytes(text: str, suffix: str) -> bytes:
+    if suffix.lower() not in SUFFIXES:
+        raise GdcError(f"Cannot save a draft as “{suffix}”; the file's name must end in one of {', '.join(SUFFIXES)}.")
+    if suffix.lower() != ".docx":
+        return text.encode()
+    from gdc_core.studio.word import word_from_text
+
+    return word_from_text(plain_newlines(text))
 
 
-def _text_of(element: object) -> str:
-    """Mammoth's own plain text drops line breaks, which would glue two lines of verse into one word."""
-    match element:
-        case mammoth.documents.Text():
-            return str(element.value)
-        case mammoth.documents.Tab():
-            return "\t"
-        case mammoth.documents.Break():
-            return "\n"
-    text = "".join(map(_text_of, getattr(element, "children", ())))
-    return text + "\n\n" if isinstance(element, mammoth.documents.Paragraph) else text
+def convert_draft(source: Path, target: Path) -> None:
+    source, target = source.expanduser(), target.expanduser()
+    data = read_bytes(source, "draft", MAX_DRAFT_BYTES)
+    check_is_another_file(source, target)
+    write_whole(target, draft_to_bytes(text_as_saved(data, str(source)), target.suffix))
+
+
+def check_is_another_file(draft: Path, target: Path) -> None:
+    if target.exists() and draft.exists() and target.samefile(draft):
+        raise GdcError(f"{target} is the draft itself; write to another file.")

@@ -5,6 +5,7 @@ from io import BytesIO
 
 import docx
 import regex
+from docx.document import Document
 from docx.enum.text import WD_COLOR_INDEX
 from xlsxwriter import Workbook
 
@@ -40,19 +41,28 @@ def workbook(candidates: Sequence[Candidate], header: list[str], rows: list[list
 
 def document(candidates: Sequence[Candidate], captions: list[str], footer: str) -> bytes:
     """Each candidate as a numbered paragraph, with its caption under it."""
-    file = docx.Document()
-    file.core_properties.author = file.core_properties.comments = ""
+    file = blank_document()
     for candidate, caption in zip(candidates, captions, strict=True):
         paragraph = file.add_paragraph(style="List Number")
         for piece, is_marked in marked_pieces(candidate.text, candidate.spans, stripped=True):
-            paragraph.add_run(_for_xml(piece)).font.highlight_color = WD_COLOR_INDEX.YELLOW if is_marked else None
+            paragraph.add_run(for_xml(piece)).font.highlight_color = WD_COLOR_INDEX.YELLOW if is_marked else None
         if caption:
-            file.add_paragraph(style="List Continue").add_run(_for_xml(caption), "Subtle Emphasis")
-    file.add_paragraph().add_run(_for_xml(footer), "Subtle Emphasis")
+            file.add_paragraph(style="List Continue").add_run(for_xml(caption), "Subtle Emphasis")
+    file.add_paragraph().add_run(for_xml(footer), "Subtle Emphasis")
+    return document_bytes(file)
+
+
+def blank_document() -> Document:
+    file = docx.Document()
+    file.core_properties.author = file.core_properties.comments = ""
+    return file
+
+
+def document_bytes(file: Document) -> bytes:
     data = BytesIO()
     file.save(data)
     return data.getvalue()
 
 
-def _for_xml(text: str) -> str:
+def for_xml(text: str) -> str:
     return str(regex.sub(r"[^\P{Cc}\n\t]|[\ufffe\uffff]", " ", text))

@@ -98,6 +98,10 @@ def _parser() -> argparse.ArgumentParser:
     export.add_argument("run", type=Path, metavar="DIR", help="a run folder made by train")
     export.add_argument("out", type=Path, metavar="FILE", help="the .zip file to write")
 
+    convert = commands.add_parser("convert", help="open a draft as the app would, and save it")
+    convert.add_argument("source", type=Path, metavar="IN", help="a .txt, .md or .docx file")
+    convert.add_argument("target", type=Path, metavar="OUT", help="another, of any of those kinds")
+
     topic = commands.add_parser("topic", help="show a topic's words, or the built-in topics")
     topic.add_argument("topic", nargs="*", help="a built-in name, or a few words of your own")
 

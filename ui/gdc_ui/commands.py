@@ -11,13 +11,12 @@ from pathlib import Path
 from tqdm import tqdm
 
 import gdc_core
-from gdc_core import GdcError
 from gdc_core.rules.logic import possible_cells
 from gdc_core.rules.parsing import parse_rules
 from gdc_core.rules.rule import Rule
 from gdc_core.rules.topic import built_in_topics, topic_words
 from gdc_core.studio.checking import check_text
-from gdc_core.studio.drafts import MAX_DRAFT_BYTES, draft_from_bytes, open_draft
+from gdc_core.studio.drafts import MAX_DRAFT_BYTES, check_is_another_file, convert_draft, draft_from_bytes, open_draft
 from gdc_core.studio.export import exporter
 from gdc_core.studio.home import data_folder
 from gdc_core.studio.notices import rule_warnings
@@ -41,8 +40,7 @@ def suggest(options: Namespace) -> int:
     text, rules = _inputs(options)
     if options.out:
         exporter(options.out.suffix)
-        if options.out.exists() and Path(options.draft).exists() and options.out.samefile(options.draft):
-            raise GdcError(f"{options.out} is the draft itself; export to another file.")
+        check_is_another_file(Path(options.draft).expanduser(), options.out.expanduser())
     writer = gdc_core.Writer(options.model, options.adapter)
     settings = {name: getattr(options, name) for name in SUGGEST_OPTIONS}
     slate = writer.suggest(text, rules, options.n, options.seed, **settings)
@@ -76,6 +74,11 @@ def check(options: Namespace) -> int:
             note = f" {advice.text}" if advice and not advice.is_warning else ""
             print(f"{rule.name}: {counts[rule.name]:,} of {len(sentences):,} sentences.{note}")
     _warn(rule_warnings(rules))
+    return 0
+
+
+def convert(options: Namespace) -> int:
+    convert_draft(options.source, options.target)
     return 0
 
 

@@ -1,10 +1,11 @@
 """Opening and saving drafts."""
 
-from base64 import b64decode
+from base64 import b64decode, b64encode
 from pathlib import Path
 from typing import Any
 
-from gdc_core.studio.drafts import draft_from_bytes
+from gdc_core.files import plain_newlines
+from gdc_core.studio.drafts import draft_to_bytes, text_as_saved
 from gdc_core.studio.studio import Studio
 from gdc_ui.panels.panel import Function
 
@@ -19,7 +20,13 @@ def functions(studio: Studio) -> list[Function]:
         return open_draft(shelf.create())
 
     def import_draft(name: str, data: str) -> dict[str, Any]:
-        return open_draft(shelf.create(Path(name).stem, draft_from_bytes(b64decode(data), name)))
+        text = text_as_saved(b64decode(data), name)
+        id = shelf.create(Path(name).stem, plain_newlines(text))
+        shelf.save_view(id, {"newline": "\r\n" if "\r\n" in text else "\n"})
+        return open_draft(id)
+
+    def word_file(text: str) -> str:
+        return b64encode(draft_to_bytes(text, ".docx")).decode()
 
     def rename_draft(id: int, title: str) -> list[dict[str, Any]]:
         shelf.rename(id, title)
@@ -33,4 +40,4 @@ def functions(studio: Studio) -> list[Function]:
         shelf.save_view(id, view)
         return {"id": id, "revision": revision, "titles": shelf.titles()}
 
-    return [open_draft, new_draft, import_draft, rename_draft, save_draft]
+    return [open_draft, new_draft, import_draft, word_file, rename_draft, save_draft]

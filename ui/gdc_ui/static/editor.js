@@ -1,7 +1,7 @@
 import { startAutosave } from "./autosave.js";
 import { call } from "./call.js";
 import { desk, emit, wholeText } from "./desk.js";
-import { download, make, partsOf, reporting, setText } from "./dom.js";
+import { download, fromBase64, make, partsOf, reporting, setText } from "./dom.js";
 import { showText } from "./prose.js";
 
 const MAX_FILE_MEGABYTES = 32;
@@ -72,7 +72,14 @@ export function mount(element, server) {
     const title = prompt("Title of this draft", desk.draft.title);
     if (title) attempt(async () => listDrafts(await call(server.rename_draft, { id: desk.draft.id, title })));
   };
-  parts.download.onclick = () => download(`${desk.draft.title}.txt`, wholeText());
+  parts.download.onchange = () => attempt(async () => {
+    const [suffix, text] = [parts.download.value, wholeText()];
+    parts.download.value = "";
+    // Text needs no server, so it can be rescued even when the app has gone.
+    download(desk.draft.title + suffix, suffix === ".docx"
+      ? fromBase64(await call(server.word_file, { text }))
+      : text.replaceAll("\n", desk.draft.view.newline ?? "\n"));
+  });
 
   const id = Number(sessionStorage.getItem("draft")) || null;
   attempt(() => open(server.open_draft, { id }).catch(() => open(server.open_draft)));
