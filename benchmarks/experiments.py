@@ -31,7 +31,7 @@ class Experiment:
 
 
 def experiments(data: Path) -> list[Experiment]:
-    def word(text: str, samples: int = 1200, **fields: object) -> Experiment:
+    def word(text: str, samples: int = 1296, **fields: object) -> Experiment:
         fields = {"methods": ("guided", "paper"), "seeds": 3} | fields
         return Experiment(text, [words(text, forms=False)], samples, **fields)
 

@@ -1,5 +1,7 @@
 """Levers, and the weights that predict what pulling one does, against exact enumeration."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -26,7 +28,7 @@ def test_the_predicted_effect_of_a_pull_is_exact_and_survives_merging(tmp_path, 
 
     context = exact.reference.prompt.tokens
     traces = trace(adapter, [lever], context, exact.rows)
-    shape = fit_shape(traces, lever, grows=False)
+    shape = fit_shape(traces, lever, replace(exact.rules[0], share=0.5))
     predicted = before * np.exp([log_ratios(each, [lever], shape[None], np.array([[1.5]]))[0, 0] for each in traces])
     adapter.levers.pull(lever.index, (1.5 * shape).astype(np.float32))
     phi = np.array(exact.cells)[:, 0]

@@ -66,7 +66,7 @@ def _runs(element: Any, style: Styled) -> Iterator[Styled]:
         case mammoth.documents.Tab():
             yield style._replace(text="\t")
         case mammoth.documents.Break():
-            yield Styled("\n")
+            yield style._replace(text="\n")
         case mammoth.documents.Run():
             named = (element.style_name or "").lower()
             style = Styled("", element.is_italic or "emphasis" in named, element.is_bold or named == "strong")

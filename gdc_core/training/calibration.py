@@ -31,7 +31,7 @@ GRID = np.linspace(-4, 4, 17)
 # Reweighting can be trusted only so far from a setting that was sampled.
 REACH = 2.0
 # Always and never are out of reach, and pulling hard for them strains the prose.
-ALWAYS, NEVER, MOST_FOR_ALWAYS = 0.93, 0.005, 2.0
+ALWAYS, NEVER, MOST_FOR_ALWAYS = 0.93, 0.005, 3.5
 # The weight of staying put, against a miss of one logit in a share. It fades with the root of the samples.
 INERTIA = 2.0
 
@@ -71,7 +71,7 @@ class Calibration:
             for part in shop.in_passes(partial(trace, self._adapter, self._levers, own.prompt.tokens), rows):
                 traces += part
         if not responses.shapes:
-            shapes = [fit_shape(traces, lever, shop.rules[lever.rule].share == 1).tolist() for lever in self._levers]
+            shapes = [fit_shape(traces, lever, shop.rules[lever.rule]).tolist() for lever in self._levers]
             responses.shapes = shop.team.agreed(shapes)
         pulls, shaped = GRID - np.array(responses.setting)[:, None], np.array(responses.shapes)
         tables = [log_ratios(each, self._levers, shaped, pulls).round(3).tolist() for each in traces]

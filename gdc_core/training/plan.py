@@ -20,11 +20,12 @@ class Effort:
     batches: int
     # Training ends after this many rounds without a gain.
     stalls: int
-    # Unguided samples for setting the levers, if there is a ratio to hit.
-    calibration: int
+    # Unguided samples for setting the levers: if there is a ratio to hit, and if not.
+    for_ratios: int
+    for_others: int
 
 
-EFFORTS = {"quick": Effort(4, 3, 192), "thorough": Effort(8, 4, 576)}
+EFFORTS = {"quick": Effort(4, 3, 192, 96), "thorough": Effort(8, 4, 576, 192)}
 
 
 @dataclass(frozen=True)

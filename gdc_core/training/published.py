@@ -31,6 +31,7 @@ class Drawn:
     cells: list[Cell]
     # Whether each sample meets every always-or-never rule.
     allowed: Floats
+    # Only PPO needs it where P(x) is 0.
     log_a: Floats
     log_q: Floats
 
@@ -45,20 +46,20 @@ class _Recorder(Guide):
 
 
 class Unguided(Objective):
-    clips_as_ppo = False
+    is_ppo = False
 
     def draw(self, reference: Reference, proposal: LanguageModel, size: int, rng: np.random.Generator) -> Batch:
         shop, team = self.shop, self.shop.team
         rows, guide = shop.write(Row.start(None, rng, size), lambda: _Recorder(replace(reference, model=proposal)))
-        cells = team.whole(shop.cells_of(reference, rows))
-        log_a = np.array(team.whole(shop.log_probabilities(reference, rows).tolist()))
-        log_q = np.array(team.whole([row.log_q for row in rows]))
-        allowed = np.array([all(map(Rule.allows, shop.rules, cell)) for cell in cells], dtype=float)
+        own_cells = shop.cells_of(reference, rows)
+        passes = [all(map(Rule.allows, shop.rules, cell)) for cell in own_cells]
+        scored = [row for row, is_allowed in zip(rows, passes, strict=True) if is_allowed or self.is_ppo]
+        found = dict(zip(scored, shop.log_probabilities(reference, scored), strict=True))
+        log_a, log_q = np.array(team.whole([(found.get(row, -math.inf), row.log_q) for row in rows])).T
+        cells, allowed = team.whole(own_cells), np.array(team.whole(passes), dtype=float)
         weights = team.part(self.weights(Drawn(reference.prompt.tokens, cells, allowed, log_a, log_q)).tolist())
         samples = [
-            Sample(
-                row.tokens, weight, log_drawn=np.diff(guide.running_log_q[row]).tolist() if self.clips_as_ppo else ()
-            )
+            Sample(row.tokens, weight, log_drawn=np.diff(guide.running_log_q[row]).tolist() if self.is_ppo else ())
             for row, weight in zip(rows, weights, strict=True)
         ]
         fit = fit_target(shop.rules, cells, log_a - log_q)
@@ -87,7 +88,7 @@ class Paper(Unguided):
             self._log_sums[cell] = np.logaddexp(self._log_sums.get(cell, -math.inf), log_weight)
         fit = fit_target(self.shop.rules, list(self._log_sums), list(self._log_sums.values()))
         shares = dict(zip(self._log_sums, fit.weights, strict=True))
-        parts = np.exp(log_weights - [self._log_sums[cell] for cell in drawn.cells])
+        parts = np.exp(log_weights - np.where(drawn.allowed, [self._log_sums[cell] for cell in drawn.cells], 0))
         weights: Floats = self._samples * parts * [shares[cell] for cell in drawn.cells]
         return weights
 
@@ -117,15 +118,14 @@ class ReinforceP(Reinforce):
     def rewards(self, drawn: Drawn) -> Floats:
         if not drawn.allowed.any():
             return drawn.allowed
-        log_rewards = np.where(drawn.allowed, drawn.log_a, -np.inf)
-        rewards: Floats = np.exp(log_rewards - log_rewards.max())
+        rewards: Floats = np.exp(drawn.log_a - drawn.log_a.max())
         return rewards
 
 
 class Ziegler(Reinforce):
     """PPO on phi − beta log(pi / a), with beta adapted towards a target KL. The batch's mean stands in for a critic."""
 
-    clips_as_ppo = True
+    is_ppo = True
     penalty = FIRST_PENALTY
 
     def rewards(self, drawn: Drawn) -> Floats:

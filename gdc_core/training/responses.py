@@ -10,6 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gdc_core.rules.rule import Rule
+from gdc_core.rules.words import Words
 from gdc_core.sampling.row import Row
 from gdc_core.target.weights import Floats
 from gdc_core.training.directions import Lever
@@ -19,6 +21,8 @@ from gdc_models.tokens import Tokens, Vector
 # A text has what the rule wants once its tokens add up to this along the lever's direction.
 ENOUGH = 0.5
 RIDGE = 3e-4
+# A required word is even held back at the start and after its use, to offset what the fit spills there.
+HOLDING_BACK = -0.5
 
 
 @dataclass(frozen=True)
@@ -42,12 +46,14 @@ def trace(adapter: AdaptedModel, levers: Sequence[Lever], context: Tokens, rows:
     ]
 
 
-def fit_shape(traces: Sequence[Trace], lever: Lever, grows: bool) -> Floats:
-    """Weights whose product with a state says how hard to pull there: about 1 on average, where it pulls at all."""
+def fit_shape(traces: Sequence[Trace], lever: Lever, rule: Rule) -> Floats:
+    """Weights whose product with a state says how hard to pull there."""
     length, shapes = np.mean([len(each.tokens) for each in traces]), []
+    floor = HOLDING_BACK if rule.share == 1 and isinstance(rule.feature, Words) else 0
     for each in traces:
         is_wanting = np.cumsum([0, *lever.direction[list(each.tokens[:-1])]]) < ENOUGH
-        shapes.append(is_wanting * (2 * (np.arange(len(each.tokens)) / length).clip(max=1) if grows else 1))
+        rising = floor + (2 - 2 * floor) * (np.arange(len(each.tokens)) / length).clip(max=1)
+        shapes.append(np.where(is_wanting, rising if rule.share == 1 else 1, floor))
     states = np.concatenate([each.states for each in traces], dtype=np.float64)
     products = states.T @ states
     products += RIDGE * products.diagonal().mean() * np.eye(len(products))

@@ -41,7 +41,7 @@ class Session:
         self._trainer = Trainer(policy, proposal, objective)
         self._calibration = Calibration(proposal, levers, shop)
         has_ratio = any(shop.rules[lever.rule].is_ratio for lever in levers)
-        self._calibration_size = ledger.effort.calibration if has_ratio else CALIBRATION_GROUP if levers else 0
+        self._calibration_size = (ledger.effort.for_ratios if has_ratio else ledger.effort.for_others) if levers else 0
         self._verdict_places = VERDICT_PLACES if ledger.budget.seconds >= ROOMY_SECONDS else PLACES
         self._seconds_a_free_sample = 0.0
         self._is_measured = False

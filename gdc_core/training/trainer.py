@@ -50,6 +50,8 @@ class Trainer:
         return self.objective.draw(reference, self.policy if by_policy else self.proposal, size, rng)
 
     def judge(self, batch: Batch) -> Verdict:
+        if not any(self._shop.team.each(any(sample.weight for sample in batch.samples))):
+            return Verdict(0.0, None)
         (new_loss, log_policy), (old_loss, _) = (self._scores(each, batch) for each in (self.policy, self.proposal))
         return Verdict((old_loss - new_loss) / batch.size, batch.kl_to(log_policy))
 
