@@ -1,6 +1,7 @@
 """What the benchmarks share."""
 
 import argparse
+import resource
 import statistics
 import time
 import tomllib
@@ -63,6 +64,10 @@ def seconds(action: Callable[..., object], *args: Any, **options: Any) -> float:
     started = time.perf_counter()
     action(*args, **options)
     return time.perf_counter() - started
+
+
+def peak_gigabytes(who: int) -> float:
+    return resource.getrusage(who).ru_maxrss * 1024 / 1e9  # Linux reports kibibytes.
 
 
 def spread(times: Sequence[float]) -> str:

@@ -1,5 +1,6 @@
-"""How much a training run slows suggestions in the app, and how soon it stops."""
+"""How much a training run slows suggestions in the app, how soon it stops, and its memory."""
 
+import resource
 import time
 from pathlib import Path
 from statistics import median
@@ -7,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from gdc_core.studio.drafts import open_draft
 from gdc_core.studio.studio import Studio
-from harness import arguments, print_table, seconds, spread, words
+from harness import arguments, peak_gigabytes, print_table, seconds, spread, words
 
 RULES = [words("garden", share=0.5)]
 SLATES = 3
@@ -39,7 +40,7 @@ def main() -> None:
         before = timed()
         run = studio.train(draft, RULES, "sentence", "thorough", 600, 1)
         starting = timed()
-        wait_until(lambda entry: entry.summary and entry.summary["samples"])
+        wait_until(lambda entry: entry.summary and entry.summary["samples"] > 48)
         training = timed()
         time.sleep(PAUSE)
         studio.jobs.stop()
@@ -52,6 +53,7 @@ def main() -> None:
         ([name, spread(each), f"{median(map(float.__truediv__, each, idle)):.2f}"] for name, each in cases.items()),
     )
     print(f"Stopped and saved {stopping:.1f} s after being asked to.")
+    print(f"The trainer peaked at {peak_gigabytes(resource.RUSAGE_CHILDREN):.1f} GB.")
 
 
 if __name__ == "__main__":

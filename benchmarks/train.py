@@ -8,7 +8,7 @@ from gdc_core import Writer
 from gdc_core.rules.tone import CLASSIFIER
 from gdc_core.studio.drafts import open_draft
 from gdc_models.adapters import AdaptedModel
-from harness import arguments, print_table, scenes, words
+from harness import arguments, peak_gigabytes, print_table, scenes, words
 from judging import own_shares
 
 RULES = {
@@ -37,7 +37,7 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         folder = options.out or Path(scratch)
         run = writer.train(draft, rules, folder, options.seconds, seed=options.seed, effort=options.effort)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9  # Linux reports kibibytes.
+        peak = peak_gigabytes(resource.RUSAGE_SELF)
         models = (writer.base, AdaptedModel.open(writer.base, folder))
     first, last = run.measurements[0], run.measurements[-1]
     print(f"{run.samples} samples in {run.seconds:.0f} s, with a peak of {peak:.1f} GB")
