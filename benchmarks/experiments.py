@@ -37,7 +37,7 @@ def experiments(data: Path) -> list[Experiment]:
 
     def topic(name: str, **fields: object) -> Experiment:
         entries = (data / "topics" / f"{name}.txt").read_text(encoding="utf-8").split("\n")
-        return Experiment(name, [words(*filter(None, entries), forms=False, name=name)], 384, **fields)
+        return Experiment(name, [words(*filter(None, entries), forms=False, name=name)], 672, **fields)
 
     def tone(name: str, **fields: object) -> Experiment:
         return Experiment(name, [{"kind": "tone", "tone": name}], 384, **fields)

@@ -32,6 +32,8 @@ GRID = np.linspace(-4, 4, 17)
 REACH = 2.0
 # Always and never are out of reach, and pulling hard for them strains the prose.
 ALWAYS, NEVER, MOST_FOR_ALWAYS = 0.93, 0.005, 3.5
+# A policy that is far from an always rule gets there only by repeating itself. This limits that pull, in nats of KL.
+MOST_STRAIN, STRAIN_WEIGHT = 1.2, 10.0
 # The weight of staying put, against a miss of one logit in a share. It fades with the root of the samples.
 INERTIA = 2.0
 
@@ -96,9 +98,14 @@ class Calibration:
         goals = logit([rule.share if rule.is_ratio else ALWAYS if rule.share else NEVER for rule in rules])
 
         def misses(setting: Floats) -> Floats:
-            shares = normalised(log_weights(setting) - log_mixture) @ phi
+            weights = normalised(log_weights(setting) - log_mixture)
+            strains = [
+                max(0, weights @ (curve(at) - curve(0)) - MOST_STRAIN) if rule.share == 1 else 0
+                for rule, curve, at in zip(rules, curves, setting, strict=True)
+            ]
+            gaps = logit((weights @ phi).clip(1e-4, 1 - 1e-4)) - goals
             return np.concatenate(
-                [logit(shares.clip(1e-4, 1 - 1e-4)) - goals, INERTIA * (setting - now) / len(self) ** 0.5]
+                [gaps, STRAIN_WEIGHT * np.array(strains), INERTIA * (setting - now) / len(self) ** 0.5]
             )
 
         lowest, highest = np.array([_range(rule) for rule in rules]).T

@@ -94,7 +94,7 @@ class Paper(Unguided):
 
 
 class Reinforce(Unguided):
-    """The reward is phi. Taking away the batch's mean leaves the gradient's direction as it was."""
+    """The reward is phi. It has no baseline: in small updates, unclipped negative weights wreck the model."""
 
     is_adaptive = False
 
@@ -104,18 +104,13 @@ class Reinforce(Unguided):
         super().__init__(shop)
 
     def weights(self, drawn: Drawn) -> Floats:
-        rewards = self.rewards(drawn)
-        weights: Floats = rewards - rewards.mean()
-        return weights
-
-    def rewards(self, drawn: Drawn) -> Floats:
         return drawn.allowed
 
 
 class ReinforceP(Reinforce):
     """The reward is P(x) = a(x) b(x), in units of the batch's largest: as it stands, it is below float32's range."""
 
-    def rewards(self, drawn: Drawn) -> Floats:
+    def weights(self, drawn: Drawn) -> Floats:
         if not drawn.allowed.any():
             return drawn.allowed
         rewards: Floats = np.exp(drawn.log_a - drawn.log_a.max())
@@ -128,9 +123,10 @@ class Ziegler(Reinforce):
     is_ppo = True
     penalty = FIRST_PENALTY
 
-    def rewards(self, drawn: Drawn) -> Floats:
+    def weights(self, drawn: Drawn) -> Floats:
         drifts = drawn.log_q - drawn.log_a
         rewards = drawn.allowed - self.penalty * drifts
         error = float(np.clip(drifts.mean() / TARGET_KL - 1, -0.2, 0.2))
         self.penalty *= math.exp(error * len(drifts) / PENALTY_HORIZON)
-        return rewards
+        advantages: Floats = rewards - rewards.mean()
+        return advantages
