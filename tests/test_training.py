@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from zipfile import ZipFile
@@ -17,9 +18,12 @@ from transformers import AutoModelForCausalLM
 
 from enumeration import Exact, reference_for, words
 from gdc_core import GdcError, Stopped, Writer, export_run
-from gdc_core.training.folder import read_run
+from gdc_core.rules.parsing import parse_rules
+from gdc_core.sampling.aims import Aim
+from gdc_core.sampling.endings import Length
+from gdc_core.training.folder import read_run, save_run
 from gdc_core.training.measuring import unshared_pairs
-from gdc_core.training.record import Measurement, wilson
+from gdc_core.training.record import Measurement, Run, wilson
 from gdc_models.adapters import AdaptedModel
 from running_app import free_port
 from small_models import piece_tokenizer, save_model
@@ -209,6 +213,20 @@ def test_a_comparison_shows_what_each_model_does_unaided(tiny_writer, tmp_path):
     both = tiny_writer.compare("a", rules, 50, seed=0, length=3)
     base, trained = (sum(each.met["salt"] for each in side) for side in (both.base, both.trained))
     assert base < 30 and trained > 40 and all(each.spans for each in both.trained if each.met["salt"])
+
+
+def test_a_feature_that_a_run_has_learned_is_not_nudged_as_well(real_writer, tmp_path):
+    rules = parse_rules([{"kind": "tone", "tone": "positive"}])
+    run = Run(real_writer.base.name, [rules[0].to_dict()], "guided", "sentence", 0, str(tmp_path))
+    writer, nudges = copy(real_writer), []
+    for share in (0.1, 0.6):
+        run.measurements = [Measurement(0, 0, 32, {"positive": share}, 0)]
+        save_run(run, AdaptedModel.fresh(writer.base, 0), "")
+        writer.use_adapter(tmp_path)
+        reference = writer._reference("It rained.", rules, Length(), 1, 0.03, "", "")
+        aims = (Aim(writer.base.vocabulary, rules, (holds,), reference.learned) for holds in (True, False))
+        nudges.append([reference.spared.lift is not None, *(bool(aim.nudges) for aim in aims)])
+    assert nudges == [[True, True, True], [False, False, True]]
 
 
 def test_variety_and_intervals():

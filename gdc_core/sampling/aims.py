@@ -14,6 +14,9 @@ from gdc_core.rules.words import Words
 from gdc_core.sampling.spellings import Spellings, spell, spell_cues
 from gdc_models.tokens import Vector, Vocabulary
 
+# Features that an adapter often meets by itself. Nudged towards them as well, it would gush.
+Learned = tuple[Feature, ...]
+
 
 @dataclass(frozen=True)
 class TokenNudge:
@@ -28,7 +31,7 @@ class TokenNudge:
 
 
 class Aim:
-    def __init__(self, vocabulary: Vocabulary, rules: Sequence[Rule], cell: Cell) -> None:
+    def __init__(self, vocabulary: Vocabulary, rules: Sequence[Rule], cell: Cell, learned: Learned = ()) -> None:
         self.cell = cell
         demands = [(rule.feature, holds) for rule, holds in zip(rules, cell, strict=True)]
         wanted = [feature for feature, holds in demands if holds]
@@ -40,7 +43,8 @@ class Aim:
         # The any-of lists that must each be placed, and those to keep clear of.
         self.wants = tuple(dict.fromkeys(placed + cued))
         self.avoids = [spell(vocabulary, words) for words in self.avoided_words if len(words.needs) == 1]
-        self.nudges = [nudge for demand in demands if (nudge := _token_nudge(vocabulary, *demand))]
+        to_nudge = [(feature, holds) for feature, holds in demands if not (holds and feature in learned)]
+        self.nudges = [nudge for demand in to_nudge if (nudge := _token_nudge(vocabulary, *demand))]
         # Whether words alone decide the cell, so that `a` is the best guide once they are placed.
         self.is_lexical = len(self.wanted_words) + len(self.avoided_words) == len(rules)
         # Whether it wants something that no placed word can guarantee, so that more rows will miss.
@@ -65,12 +69,13 @@ class Spared:
     lift: Vector | None = None
 
     @classmethod
-    def by(cls, vocabulary: Vocabulary, rules: Sequence[Rule]) -> "Spared":
+    def by(cls, vocabulary: Vocabulary, rules: Sequence[Rule], learned: Learned = ()) -> "Spared":
         wanted = [rule.feature for rule in rules if rule.share]
         found = (
             spell(vocabulary, each) if isinstance(each, Words) else spell_cues(vocabulary, each) for each in wanted
         )
-        lifts = [nudge.factors.clip(min=1) for each in wanted if (nudge := _token_nudge(vocabulary, each, True))]
+        nudges = (_token_nudge(vocabulary, each, True) for each in wanted if each not in learned)
+        lifts = [nudge.factors.clip(min=1) for nudge in nudges if nudge]
         return cls(tuple(filter(None, found)), np.max(lifts, axis=0) ** 2 if lifts else None)
 
 

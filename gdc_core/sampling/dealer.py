@@ -39,7 +39,9 @@ class Dealer:
     ) -> None:
         self._reference, self._rules, self._cells = reference, rules, cells
         self._pool, self._n, self._rng = pool, n, rng
-        self._aim: Callable[[Cell], Aim] = cache(lambda cell: Aim(reference.model.vocabulary, rules, cell))
+        self._aim: Callable[[Cell], Aim] = cache(
+            lambda cell: Aim(reference.model.vocabulary, rules, cell, reference.learned)
+        )
         self._quotas = draw_quotas(rules, cells, n, rng)
         self._writing: dict[Row, int] = {}
         self._fruitless_rows = 0

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from gdc_core.sampling.aims import Spared
+from gdc_core.sampling.aims import Learned, Spared
 from gdc_core.sampling.endings import Length
 from gdc_core.sampling.prompt import Prompt
 from gdc_core.sampling.row import Row
@@ -28,6 +28,7 @@ class Reference:
     min_p: float = 0.0
     # Wanted words are often in the tail, so the cut spares them.
     spared: Spared = field(default_factory=Spared, compare=False)
+    learned: Learned = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         if not (isinstance(self.temperature, int | float) and 0.05 <= self.temperature <= 5):

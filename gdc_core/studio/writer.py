@@ -27,7 +27,7 @@ from gdc_core.studio.comparing import MAX_COMPARED, Comparison, unguided
 from gdc_core.studio.notices import notices
 from gdc_core.training.batches import Workshop
 from gdc_core.training.contexts import Places
-from gdc_core.training.folder import check_adapter_suits, check_run_folder, resumed
+from gdc_core.training.folder import check_adapter_suits, check_run_folder, learned_features, resumed
 from gdc_core.training.ledger import Ledger
 from gdc_core.training.plan import EFFORTS, Budget
 from gdc_core.training.record import Run
@@ -68,6 +68,7 @@ class Writer:
         """Suggests from the adapter in a run folder; with None, from the base model."""
         self._model = self.base if folder is None else self._open_adapter(folder)
         self.adapter = None if folder is None else Path(folder).expanduser()
+        self._learned = learned_features(self.adapter) if self.adapter else []
         self._pool: tuple[object, Pool] | None = None
         self._shown: set[int] = set()
         self._rates: tuple[object, dict[Feature, float]] = (None, {})
@@ -251,7 +252,9 @@ class Writer:
         reference = Reference(
             model, build_prompt(model, text, length.max_tokens, after, notes), length, temperature, min_p
         )
-        return replace(reference, prompt=self._healed(reference), spared=Spared.by(model.vocabulary, rules))
+        learned = tuple(rule.feature for rule in rules if rule.feature.to_dict() in self._learned)
+        spared = Spared.by(model.vocabulary, rules, learned)
+        return replace(reference, prompt=self._healed(reference), spared=spared, learned=learned)
 
     def _pool_for(self, reference: Reference, rules: Sequence[Rule], is_kept: bool, keep_shown: bool) -> Pool:
         features = [rule.feature for rule in rules]

@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from gdc_core.files import read_bytes, staged_in
 from gdc_core.training.record import FORMAT_VERSION, Run
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 RECORD = "run.json"
 CALIBRATION = "calibration.json"
 MAX_JSON_BYTES = 2**26
+OFTEN = 0.25
 
 
 def check_run_folder(folder: Path) -> None:
@@ -64,6 +65,15 @@ def read_calibration(folder: Path) -> str:
     with suppress(GdcError, ValueError):
         return read_bytes(folder / CALIBRATION, "file", MAX_JSON_BYTES).decode()
     return ""
+
+
+def learned_features(folder: Path) -> list[dict[str, Any]]:
+    """As in a rules file, the features that the run's adapter meets often enough to need no nudging."""
+    with suppress(GdcError, IndexError):
+        run = read_run(folder)
+        often = [rule for rule in run.rules if run.measurements[-1].shares[rule["name"]] >= OFTEN]
+        return [{key: value for key, value in rule.items() if key not in ("name", "share")} for rule in often]
+    return []
 
 
 def check_adapter_suits(folder: Path, model: str) -> None:
