@@ -126,7 +126,8 @@ def test_gradients_through_prepacked_layers_equal_the_stock_ones(tmp_path, archi
     )
     stock.eval()(input_ids=torch.tensor([[1, 2, 3, 4]])).logits[0, 1:].square().sum().backward()
     adapter.decoder.score((1, 2), [(3, 4, 5)]).square().sum().backward()
-    theirs = [parameter for parameter in stock.parameters() if parameter.requires_grad]
+    # The levers' directions are not trained.
+    theirs = [each for name, each in stock.named_parameters() if each.requires_grad and "lm_head.lora_B" not in name]
     for mine, expected in zip(adapter.parameters, theirs, strict=True):
         torch.testing.assert_close(mine.grad, expected.grad, atol=1e-3, rtol=1e-3)
 
