@@ -11,8 +11,7 @@ from gdc_core.sampling.endings import Length
 from gdc_core.sampling.rounds import Order, write_round
 from gdc_core.studio.writer import MIN_P, TEMPERATURE
 from gdc_core.target.moments import fit_target
-from gdc_core.training.batches import BatchSampler
-from gdc_models.adapters import AdaptedModel
+from gradients import trainer_for
 from rule_samples import rule
 
 pytestmark = pytest.mark.usefixtures("gentle_guides")
@@ -79,9 +78,12 @@ def test_the_tail_cut_spares_wanted_words(tiny):
 
 
 @pytest.mark.parametrize("name", RULES)
-def test_the_training_guide_converges_on_the_target(tiny, name):
+def test_the_training_guide_converges_on_the_target(tiny, name, monkeypatch):
+    # Over three tokens, the haste leaves late places almost unsampled. The weights are right for any haste.
+    monkeypatch.setattr("gdc_core.training.waiting.LAST_HASTE", 0.0)
+    monkeypatch.setattr("gdc_core.training.waiting.LAST_CHANCE", 0.1)
     exact = Exact(reference_for(tiny, "a"), RULES[name])
-    sampler = BatchSampler(AdaptedModel.fresh(tiny, 0), exact.rules, possible_cells(exact.rules))
+    sampler = trainer_for(exact)
     rng = np.random.default_rng(0)
     batches = [sampler.draw(exact.reference, 500, rng) for _ in range(24)]
     estimate = np.mean([exact.histogram([row.tokens for row in b.rows], b.fit.weights) for b in batches], axis=0)

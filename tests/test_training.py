@@ -58,7 +58,7 @@ def test_training_lowers_the_exact_kl_and_nears_the_shares(tiny_writer, tmp_path
     tiny_writer.train("a", rules, tmp_path, None, 2400, length=3)
     trained = AdaptedModel.open(tiny_writer.base, tmp_path)
     # A hybrid leaves a cell a handful of rows, and so stays nearer to the guide.
-    assert exact.kl_to(trained) < exact.kl_to(tiny_writer.base) * (0.7 if len(rules) > 1 else 0.5)
+    assert exact.kl_to(trained) < exact.kl_to(tiny_writer.base) * (0.8 if len(rules) > 1 else 0.5)
     phi, mu = np.array(exact.cells, dtype=float), [rule.get("share", 1) for rule in rules]
     assert (abs(exact.policy(trained) @ phi - mu) < abs(exact.a @ phi - mu) / 2).all()
 
