@@ -158,6 +158,12 @@ def prepare_rules(rules: Sequence[Rule], text: str, on_download: OnDownload | No
             raise GdcError(f"The rule “{rule.name}” cannot judge this text: it only reads {rule.feature.languages}.")
 
 
+def read_passages(rules: Sequence[Rule], passages: Sequence[Passage]) -> list[list[Reading]]:
+    """For each passage, every rule's reading. A rule reads them all at once."""
+    by_rule = [rule.feature.read_all(passages) for rule in rules]
+    return [[readings[index] for readings in by_rule] for index in range(len(passages))]
+
+
 def quote_names(rules: Sequence[Rule]) -> str:
     *others, last = (f"“{rule.name}”" for rule in rules)
     return f"{', '.join(others)} and {last}" if others else last

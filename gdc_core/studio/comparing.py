@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gdc_core.rules.rule import Rule
+from gdc_core.rules.rule import Rule, read_passages
 from gdc_core.sampling.reference import Reference
 from gdc_core.sampling.rollout import free_samples
 from gdc_core.sampling.slate import Candidate
@@ -27,7 +27,5 @@ def unguided(
     model: LanguageModel, reference: Reference, rules: Sequence[Rule], n: int, seed: int, checkpoint: Checkpoint
 ) -> list[Candidate]:
     rows = free_samples(replace(reference, model=model), n, np.random.default_rng(seed), checkpoint)
-    readings = [rule.feature.read_all([reference.prompt.passage(row.text) for row in rows]) for rule in rules]
-    return [
-        Candidate.from_readings(row.text, rules, [each[at] for each in readings], at) for at, row in enumerate(rows)
-    ]
+    readings = read_passages(rules, [reference.prompt.passage(row.text) for row in rows])
+    return [Candidate.from_readings(row.text, rules, readings[at], at) for at, row in enumerate(rows)]

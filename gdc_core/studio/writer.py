@@ -252,7 +252,7 @@ class Writer:
         reference = Reference(
             model, build_prompt(model, text, length.max_tokens, after, notes), length, temperature, min_p
         )
-        learned = tuple(rule.feature for rule in rules if rule.feature.to_dict() in self._learned)
+        learned = tuple(rule.feature for rule in rules if self._learned and rule.feature.to_dict() in self._learned)
         spared = Spared.by(model.vocabulary, rules, learned)
         return replace(reference, prompt=self._healed(reference), spared=spared, learned=learned)
 

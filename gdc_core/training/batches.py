@@ -8,7 +8,7 @@ from typing import ClassVar, TypeVar
 
 import numpy as np
 
-from gdc_core.rules.rule import Cell, Rule
+from gdc_core.rules.rule import Cell, Rule, read_passages
 from gdc_core.sampling.guide import Guide
 from gdc_core.sampling.reference import Reference
 from gdc_core.sampling.rollout import roll_out
@@ -94,8 +94,7 @@ class Workshop:
 
     def cells_of(self, reference: Reference, rows: Sequence[Row]) -> list[Cell]:
         passages = [reference.prompt.passage(row.text) for row in rows]
-        columns = [[reading.holds for reading in rule.feature.read_all(passages)] for rule in self.rules]
-        return list(zip(*columns, strict=True))
+        return [tuple(reading.holds for reading in readings) for readings in read_passages(self.rules, passages)]
 
 
 class Objective(ABC):

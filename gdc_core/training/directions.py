@@ -24,7 +24,7 @@ class Lever:
 
 def install_levers(adapter: AdaptedModel, rules: Sequence[Rule]) -> list[Lever]:
     """Leaves the adapter's output as it was. If there are too few levers, ratios come first."""
-    if adapter.levers is None:
+    if adapter.levers is None or not rules:
         return []
     probe = adapter.vocabulary.encode(PROBE)
     typical, _ = adapter.levers.observe(probe[:1], [probe])
