@@ -4,9 +4,11 @@ Each writes and learns from its own part of every batch. Weights are normalised 
 are summed, so several processes take the step that one would.
 """
 
+import atexit
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Self, TypeVar
 
 import torch
@@ -22,10 +24,13 @@ class Team:
     size: int = 1
 
     @classmethod
+    @cache
     def join(cls) -> Self:
         if int(os.environ.get("WORLD_SIZE", 1)) == 1:
             return cls()
         state = PartialState(cpu=not torch.cuda.is_available())
+        # Otherwise the group's threads may still need the interpreter as it shuts down, which aborts the process.
+        atexit.register(state.destroy_process_group)
         return cls(state.process_index, state.num_processes)
 
     @property
