@@ -165,5 +165,7 @@ def read_passages(rules: Sequence[Rule], passages: Sequence[Passage]) -> list[li
 
 
 def quote_names(rules: Sequence[Rule]) -> str:
-    *others, last = (f"“{rule.name}”" for rule in rules)
-    return f"{', '.join(others)} and {last}" if others else last
+    names = [rule.name for rule in rules]
+    if len(names) < 2:
+        return "".join(f"“{name}”" for name in names)
+    return f"“{'”, “'.join(names[:-1])}” and “{names[-1]}”"

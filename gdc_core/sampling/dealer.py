@@ -78,11 +78,15 @@ class Dealer:
         wanted = {rule.name: int(quota) for rule, quota in zip(self._rules, self._quotas, strict=True)}
         return Slate(sorted(candidates, key=lambda candidate: candidate.id), wanted=wanted)
 
-    def shortfall(self, reason: str) -> str | None:
+    def shortfall(self, reason: str | None) -> str | None:
+        """Without a reason, the writer stopped it, and no rule is to blame."""
         missing = self._missing()
         if not missing:
             return None
-        made = f"Only {self._n - sum(missing.values())} of {self._n} suggestions could be made {reason}."
+        count = self._n - sum(missing.values())
+        if reason is None:
+            return f"Only {count} of {self._n} suggestions were finished before you stopped."
+        made = f"Only {count} of {self._n} suggestions could be made {reason}."
         if not self._rules:
             return f"{made} The rest were repeats, unfinished or outside the length limits."
         cell = max(missing, key=lambda cell: missing[cell])
@@ -90,12 +94,9 @@ class Dealer:
         # Where most rows missed some rules, those are to blame. Otherwise any of the cell's rules may be.
         blamed = [index for index, misses in sorted(record.misses.items()) if 2 * misses > record.finishers]
         suspects = [(self._rules[index], cell[index]) for index in blamed or range(len(cell))]
-        demands = [
-            f"{verb} {quote_names(rules)}"
-            for verb, value in (("meet", True), ("avoid", False))
-            if (rules := [rule for rule, holds in suspects if holds == value])
-        ]
-        return f"{made} The model wrote too few different ones that {' and '.join(demands)}."
+        meet, avoid = (quote_names([rule for rule, holds in suspects if holds == value]) for value in (True, False))
+        demand = f"meet {meet} and avoid {avoid}" if meet and avoid else f"meet {meet}" if meet else f"avoid {avoid}"
+        return f"{made} The model wrote too few different ones that {demand}."
 
     def _replan(self) -> None:
         records = [self._pool.records[cell] for cell in self._cells]

@@ -13,6 +13,7 @@ MAX_TOKENS = 900
 # Tokens that a sentence needs to close after a placed word.
 CLOSING_TOKENS = 16
 TOKENS_A_PLACED_WORD = 8
+MAX_REPLACED_CHARACTERS = 1000
 
 CLOSERS = r"[\"'”’»)\]_*」』）]*+"
 FULL_STOP = rf"[.!?…。！？]++{CLOSERS}"
@@ -79,6 +80,16 @@ class Length:
         if isinstance(self.unit, int) or words <= 2:
             return self
         return replace(self, horizon=UNIT_TOKENS[self.unit] + TOKENS_A_PLACED_WORD * (words - 2))
+
+    def like(self, passage: str) -> "Length":
+        """About as long as `passage`, where no limit says otherwise."""
+        if len(passage) > MAX_REPLACED_CHARACTERS:
+            raise GdcError(f"Alternatives can replace up to {MAX_REPLACED_CHARACTERS:,} characters; select less.")
+        if not passage or self != Length(self.unit) or self.is_fixed:
+            return self
+        # Only a lower bound carries a continuation past its first sentence.
+        fewest = len(passage.split()) * 2 // 3 if sentence_ends(passage) else None
+        return Length("sentence", fewest, None, 2 * len(passage) + (60 if at_full_stop(passage) else 10))
 
     def used(self, text: str) -> float:
         """The part of the tightest limit on words or characters that `text` takes."""

@@ -14,7 +14,11 @@ from gdc_core.target.weights import Floats
 # Of the text after the cursor. Later tokens hardly depend on the continuation.
 SCORED_TOKENS = 8
 SCORED_CUTS = 3
+# In nats below a row's best cut. Where that one is taken, the row is dropped rather than cut after “and”.
+WORST_CUT = 3
 _SENTENCE_GOES_ON = regex.compile(r"[^\S\n]*(?P<wrap>\n)?[\p{Ll},;:.!?]")
+_LINE_GOES_ON = regex.compile(r"[^\S\n]*\S")
+_PHRASE_END = regex.compile(rf"{LETTER},?$")
 _WORD_END = regex.compile(rf"{LETTER},?(?=\s|[.!?;:]|$)")
 
 
@@ -24,9 +28,9 @@ class LeadIn:
         after = reference.prompt.after
         # A whole sentence cannot go in the middle of another.
         goes_on = _SENTENCE_GOES_ON.match(after)
-        self._cuts = bool(
-            goes_on and not (reference.length.is_fixed or (goes_on["wrap"] and reference.prompt.by_lines))
-        )
+        is_inside = bool(goes_on and not (goes_on["wrap"] and reference.prompt.by_lines))
+        replaces_phrase = bool(_PHRASE_END.search(reference.prompt.instead_of) and _LINE_GOES_ON.match(after))
+        self._cuts = (is_inside or replaces_phrase) and not reference.length.is_fixed
         spaced = " " + after if reference.prompt.word_follows else after
         self._following = reference.model.vocabulary.encode_after(";", [spaced])[0][:SCORED_TOKENS]
         self._following = self._following or reference.model.vocabulary.encode(spaced)[:SCORED_TOKENS]
@@ -40,8 +44,10 @@ class LeadIn:
         """The log-probability of what follows. In mid-sentence, first cuts the row where that is likeliest."""
         texts = [row.text] if row.whole else []
         if self._cuts:
-            texts = list(filter(is_new, self._usable_cuts(row)))
-            texts = [texts[index] for index in np.argsort(-self._scores(texts, 1))[:SCORED_CUTS]]
+            cuts = self._usable_cuts(row)
+            first = self._scores(cuts, 1)
+            good = (cuts[index] for index in np.argsort(-first) if first[index] > first.max() - WORST_CUT)
+            texts = list(filter(is_new, good))[:SCORED_CUTS]
         row.whole = bool(texts)
         if not texts:
             return -np.inf

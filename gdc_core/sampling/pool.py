@@ -54,7 +54,7 @@ class Pool:
         # Whether some candidates are better than others, so that spare ones are worth finishing.
         self.is_ranked = self._lead_in is not None
         self._features = features
-        self._variety = Variety(prompt.before)
+        self._variety = Variety(prompt.before, prompt.instead_of)
         self.ids = count()
         # Each list is in the order of dealing: best fit first, then by id.
         self.entries: dict[Cell, list[Entry]] = defaultdict(list)

@@ -39,6 +39,8 @@ class Prompt:
     # Verse and lists: a line is a unit even without a full stop.
     by_lines: bool = False
     quotes: QuoteStyle = field(default_factory=QuoteStyle)
+    # The passage that stands at the cursor now, where alternatives to it are wanted.
+    instead_of: str = ""
 
     @property
     def word_follows(self) -> bool:
@@ -53,7 +55,11 @@ class Prompt:
         return self.quotes.applied(text, self.before[-1:])
 
     def closed(self, text: str) -> str:
-        """A finished continuation, kept apart from a word that follows the cursor."""
+        """A finished continuation, kept apart from a word that follows the cursor, and closing no speech twice."""
+        if self.instead_of.endswith(",") and text[-1:].isalnum():
+            text += ","
+        if self.after.startswith(("”", "」")):
+            return text.removesuffix(self.after[0])
         return text + " " if text.strip() and self.word_follows else text
 
     def passage(self, text: str) -> Passage:

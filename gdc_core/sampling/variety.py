@@ -36,19 +36,21 @@ def _key_words(used: frozenset[str]) -> list[str]:
 class Variety:
     """Judges continuations of one draft, remembering those that it has let through."""
 
-    def __init__(self, before: str) -> None:
+    def __init__(self, before: str, instead_of: str = "") -> None:
         self._draft_runs = set(_runs(folded_words(before), ECHO_WORDS))
         sentences = _sentences(before)
         # "Yes." may fairly come again, but not straight away.
         self._draft_sentences = {sentence for sentence in sentences if len(sentence) > 2} | set(sentences[-1:])
         self._by_key_word: dict[str, list[frozenset[str]]] = defaultdict(list)
         self._openings: Counter[Phrase] = Counter()
+        self.admit(instead_of, 1)
+        self.forget_openings()
 
     def is_prose(self, text: str) -> bool:
         words, sentences = folded_words(text), _sentences(text)
         runs = _runs(words, LOOP_WORDS)
         return (
-            bool(words)
+            any(map(str.isalpha, text))
             and "\ufffd" not in text
             and not _STUTTER.search(text)
             # A long text may repeat a phrase or two on purpose.

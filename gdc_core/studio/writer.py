@@ -41,6 +41,7 @@ from gdc_models.download_progress import OnDownload
 from gdc_models.errors import GdcError, Stopped
 from gdc_models.language_model import LanguageModel
 from gdc_models.room import Room
+from gdc_models.tokens import Tokens
 
 PathLike = str | os.PathLike[str]
 
@@ -80,6 +81,10 @@ class Writer:
         prompt = build_prompt(self._model, text, Length().max_tokens, notes=notes)
         self._model.decoder.read(prompt.tokens, checkpoint)
 
+    def context(self, text: str, notes: str = "", length: str | int = "sentence") -> Tokens:
+        """What the model reads before it continues `text`."""
+        return build_prompt(self._model, text, Length(length).max_tokens, notes=notes).tokens
+
     def suggest(
         self,
         text: str,
@@ -94,6 +99,7 @@ class Writer:
         temperature: float = TEMPERATURE,
         min_p: float = MIN_P,
         after: str = "",
+        instead_of: str = "",
         notes: str = "",
         max_seconds: float | None = None,
         keep_shown: bool = False,
@@ -104,16 +110,18 @@ class Writer:
 
         Without a seed, asking again gives new ones, unless `keep_shown` asks to deal the last ones again
         under new shares. `on_frame` gets the slate as it grows. If `checkpoint` raises `Stopped`, or
-        `max_seconds` pass, what is finished comes back with a shortfall.
+        `max_seconds` pass, what is finished comes back with a shortfall. With `instead_of`, they are alternatives
+        to that passage, which stands between `text` and `after`.
         """
         _check_count(n, MAX_CANDIDATES)
         if max_seconds is not None and not (isinstance(max_seconds, int | float) and max_seconds >= 0):
             raise GdcError(f"`max_seconds` is {max_seconds!r}; it must be a number, at least 0.")
-        bounds = Length(length, min_words, max_words, max_chars)
+        bounds = Length(length, min_words, max_words, max_chars).like(instead_of)
         parsed = parse_rules(rules)
         cells = possible_cells(parsed)
         rng = np.random.default_rng(_checked_seed(seed))
         reference = self._reference(text, parsed, bounds, temperature, min_p, after, notes)
+        reference = replace(reference, prompt=replace(reference.prompt, instead_of=instead_of))
         pool = self._pool_for(reference, parsed, seed is None, keep_shown)
         dealer = Dealer(reference, parsed, cells, pool, n, rng)
         source = {
@@ -124,7 +132,7 @@ class Writer:
         }
 
         started = last_frame = time.monotonic()
-        reason = "in the tries allowed"
+        reason: str | None = "in the tries allowed"
         steps = dealer.fill(checkpoint)
         try:
             for _ in steps:
@@ -135,7 +143,7 @@ class Writer:
                     on_frame(replace(dealer.slate(), source=source))
                     last_frame = time.monotonic()
         except Stopped:
-            reason = "before you stopped"
+            reason = None
         steps.close()
         slate = replace(dealer.slate(), shortfall=dealer.shortfall(reason), source=source)
         slate.notices.extend(notices(self.base, text, parsed))
