@@ -9,7 +9,7 @@ run: install
 install: .venv/installed
 
 # Most tests cannot keep two threads busy, so two processes of one thread each finish sooner.
-test: .venv/installed-dev
+test: .venv/installed-dev tests/browser_tools/node_modules
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed-dev
@@ -21,6 +21,10 @@ lint: .venv/installed-dev
 # Rebuilds the committed CodeMirror bundle. Needs Node.
 editor:
 	cd ui/editor && npm install --no-package-lock && npm run build
+
+# Without Node, the accessibility check skips.
+tests/browser_tools/node_modules: tests/browser_tools/package.json
+	-npm install --silent --no-package-lock --prefix tests/browser_tools && touch $@
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "GDC Writer needs Python 3.11 or newer: try make PYTHON=python3.12")'

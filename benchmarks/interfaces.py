@@ -51,10 +51,10 @@ def time_page(model: str, draft: Path, page: Any, times: Times) -> None:
     with TemporaryDirectory() as home, RunningApp(home, model) as app:
         page.goto(app.url)
         until("launch to typing", shows(".saved", "Saved"))
-        until("launch to model ready", shows("#model", " on "))
+        until("launch to model ready", shows("#model [role=status]", " on "))
         started = time.perf_counter()
-        page.set_input_files("input[type=file]", draft)
-        until("open the file", shows("#editor select", draft.stem))
+        page.set_input_files("#drafts [type=file]", draft)
+        until("open the file", f"() => document.querySelector('#drafts .title').value === '{draft.stem}'")
         page.get_by_text("+ Words").click()
         page.keyboard.insert_text("garden")
         for _ in range(REPEATS):
@@ -66,7 +66,7 @@ def time_page(model: str, draft: Path, page: Any, times: Times) -> None:
             started = time.perf_counter()
             page.keyboard.press("Control+Enter")
             until("suggest, first words", "() => document.querySelector('.card.writing .prose:not(:empty)')")
-            until("suggest, whole slate", shows("#cards .primary", "more"))
+            until("suggest, whole slate", shows("#cards .primary:not([hidden])", "more"))
         started = time.perf_counter()
         with page.expect_download():
             page.get_by_role("button", name="CSV").click()

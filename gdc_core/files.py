@@ -1,8 +1,10 @@
 """Reading and writing users' files, with errors that they can act on."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import mode
 from tempfile import TemporaryDirectory
 
 from charset_normalizer import from_bytes
@@ -34,6 +36,13 @@ def decode_as_saved(data: bytes, name: str, encodings: list[str] | None = None) 
 
 def plain_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def line_endings(text: str) -> tuple[str, dict[int, str]]:
+    """The usual line ending, and by the index of the line those that differ."""
+    endings = re.findall(r"\r\n?|\n", text)
+    usual = mode(endings or ["\n"])
+    return usual, {index: ending for index, ending in enumerate(endings) if ending != usual}
 
 
 @contextmanager

@@ -1,11 +1,15 @@
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from gdc_core import Writer
+from running_app import RunningApp
 from small_models import REAL_MODEL, ScriptedDecoder, byte_tokenizer, piece_tokenizer, save_model
+from tab import Tab
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
@@ -66,14 +70,53 @@ def real_writer():
     return Writer(REAL_MODEL)
 
 
+def missing(what):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(what)
+
+
 @pytest.fixture(scope="session")
-def browser():
+def chromium():
     names = ("chromium", "chromium-browser", "google-chrome")
     path = os.environ.get("GDC_TEST_BROWSER") or next(filter(None, map(shutil.which, names)), None)
     if path is None:
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("No Chromium: install it, or set GDC_TEST_BROWSER, to run the browser tests")
-    from playwright.sync_api import sync_playwright
+        missing("No Chromium: install it, or set GDC_TEST_BROWSER, to run the browser tests")
+    return path
 
+
+@pytest.fixture(scope="session")
+def browser(chromium):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture(scope="session")
+def axe_script():
+    path = Path(__file__).parent / "browser_tools/node_modules/axe-core/axe.min.js"
+    if not path.is_file():
+        missing("No axe-core: with Node installed, `make test` fetches it")
+    return path.read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def open_tab(browser):
+    context, tabs = browser.new_context(viewport={"width": 1360, "height": 900}, locale="en-GB"), []
+
+    def open_tab(app):
+        tabs.append(Tab(context, app.url))
+        return tabs[-1]
+
+    yield open_tab
+    context.close()
+    assert [fault for tab in tabs for fault in tab.faults] == []
+
+
+@pytest.fixture(scope="module")
+def real_app(tmp_path_factory):
+    with RunningApp(tmp_path_factory.mktemp("shared-home"), REAL_MODEL) as app:
+        yield app
+
+
+@pytest.fixture
+def tab(open_tab, real_app):
+    """On a new draft, in an app that the module's tests share."""
+    return open_tab(real_app).new_draft()

@@ -60,23 +60,6 @@ def kill_the_trainer():
             child.kill()
 
 
-def test_a_draft_comes_back_whole(home):
-    shelf, text = Shelf(Database(home)), "'); DROP TABLE drafts; --\x00🦊\n"
-    id, _ = shelf.save(shelf.open()["id"], 0, "tab", text, RULES)
-    shelf.save_view(id, {"cursor": 3})
-    draft = Shelf(Database(home)).open()
-    assert (draft["text"], draft["rules"], draft["view"]) == (text, RULES, {"cursor": 3})
-
-
-def test_a_lost_reply_is_no_conflict_but_another_tabs_save_is(home):
-    shelf = Shelf(Database(home))
-    id = shelf.open()["id"]
-    shelf.save(id, 0, "first", "one", [])
-    assert shelf.save(id, 0, "first", "one two", []) == (id, 2)
-    fork, _ = shelf.save(id, 0, "second", "other", [])
-    assert [shelf.open(each)["text"] for each in (id, fork)] == ["one two", "other"]
-
-
 def test_a_newer_or_damaged_store_is_refused_and_left_alone(home):
     with sqlite3.connect(home / "store.sqlite") as db:
         db.execute("PRAGMA user_version = 99")

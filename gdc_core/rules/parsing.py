@@ -7,7 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from gdc_core.files import decode_as_saved, plain_newlines, read_bytes
+import tomli_w
+
+from gdc_core.files import decode_as_saved, plain_newlines, read_bytes, within_limit
 from gdc_core.rules.kinds import KINDS, Fields
 from gdc_core.rules.rule import Function, Rule
 from gdc_models.errors import GdcError
@@ -21,7 +23,7 @@ MAX_FILE_BYTES = 2**22
 
 def parse_rules(source: RuleSource) -> tuple[Rule, ...]:
     if isinstance(source, str | os.PathLike):
-        source = _read_file(Path(source))
+        source = entries_in_file(read_bytes(Path(source), "rules file", MAX_FILE_BYTES), os.fspath(source))
     if isinstance(source, Rule | Mapping):
         raise GdcError("`rules` takes a list of rules, or the path of a rules file.")
     entries = list(source or ())
@@ -56,9 +58,21 @@ def parse_rule(entry: Rule | Mapping[str, Any]) -> Rule:
     return rule
 
 
-def _read_file(path: Path) -> list[Any]:
+def as_written(rules: Iterable[Rule]) -> list[dict[str, Any]]:
+    """Without the names that were made up for unnamed rules, which would go stale when their words change."""
+    return [
+        {field: value for field, value in rule.to_dict().items() if (field, value) != ("name", rule.feature.label)}
+        for rule in rules
+    ]
+
+
+def rules_file(rules: RuleSource) -> bytes:
+    return "\n".join(f"[[rule]]\n{tomli_w.dumps(entry)}" for entry in as_written(parse_rules(rules))).encode()
+
+
+def entries_in_file(data: bytes, path: str) -> list[Any]:
+    within_limit(data, f"The rules file {path}", MAX_FILE_BYTES)
     # TOML is Unicode, and a few words are too little to guess a code page from.
-    data = read_bytes(path, "rules file", MAX_FILE_BYTES)
     text = plain_newlines(decode_as_saved(data, f"The rules file {path}", ["utf_8", "utf_16"]))
     try:
         document = tomllib.loads(text)

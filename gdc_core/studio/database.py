@@ -9,6 +9,7 @@ from typing import Any
 
 from gdc_models.errors import GdcError
 
+FILE_NAME = "store.sqlite"
 # Entry n takes a store from format n to n + 1. Released entries never change.
 MIGRATIONS = [
     [
@@ -30,6 +31,27 @@ MIGRATIONS = [
         "ALTER TABLE runs ADD COLUMN effort TEXT NOT NULL DEFAULT 'thorough'",
         "ALTER TABLE runs ADD COLUMN draft INTEGER",
     ],
+    [
+        # "open", "deleted" or "erased". An erased draft keeps its empty row, so that no other takes its id.
+        "ALTER TABLE drafts ADD COLUMN state TEXT NOT NULL DEFAULT 'open'",
+        "ALTER TABLE drafts ADD COLUMN saved_at REAL",
+        # The texts move out, because SQLite rewrites a whole row to change one column.
+        "CREATE TABLE texts (draft INTEGER PRIMARY KEY REFERENCES drafts, text TEXT NOT NULL)",
+        "INSERT INTO texts SELECT id, text FROM drafts",
+        "ALTER TABLE drafts DROP COLUMN text",
+        """CREATE TABLE edits (
+            id INTEGER PRIMARY KEY, draft INTEGER NOT NULL REFERENCES drafts,
+            start INTEGER NOT NULL, end INTEGER NOT NULL, text TEXT NOT NULL)""",
+        """CREATE TABLE snapshots (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, draft INTEGER NOT NULL REFERENCES drafts, taken_at REAL NOT NULL,
+            name TEXT NOT NULL, characters INTEGER NOT NULL, accepted TEXT NOT NULL, zipped_text BLOB NOT NULL)""",
+        "CREATE TABLE sources (id INTEGER PRIMARY KEY, source TEXT NOT NULL UNIQUE)",
+        """CREATE TABLE candidates (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, draft INTEGER NOT NULL REFERENCES drafts, written_at REAL NOT NULL,
+            source INTEGER NOT NULL REFERENCES sources, lead TEXT NOT NULL, text TEXT NOT NULL, marks TEXT NOT NULL,
+            starred INTEGER NOT NULL DEFAULT 0, UNIQUE (draft, lead, text))""",
+        "CREATE TABLE rule_sets (name TEXT PRIMARY KEY, rules TEXT NOT NULL)",
+    ],
 ]
 
 
@@ -38,7 +60,7 @@ class Database:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._path = folder / "store.sqlite"
+        self._path = folder / FILE_NAME
         with self.transaction() as db:
             version = db.execute("PRAGMA user_version").fetchone()[0]
             if version > len(MIGRATIONS):
@@ -51,10 +73,22 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._connection() as db, db:
+            db.execute("BEGIN IMMEDIATE")
+            yield db
+
+    def copy_to(self, folder: Path) -> "Database":
+        """The store as it stands at one moment, whoever is writing."""
+        with self._connection() as db:
+            db.execute("VACUUM INTO ?", (str(folder / FILE_NAME),))
+        return Database(folder)
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(self._path, timeout=20, isolation_level=None)) as db, db:
+            with closing(sqlite3.connect(self._path, timeout=20, isolation_level=None)) as db:
                 db.row_factory = sqlite3.Row
-                db.execute("BEGIN IMMEDIATE")
+                db.execute("PRAGMA secure_delete = ON")  # Or erased prose would linger in the file.
                 yield db
         except sqlite3.DatabaseError as error:
             raise GdcError(f"The store {self._path} cannot be used: {error}.") from error

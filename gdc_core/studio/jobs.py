@@ -63,7 +63,7 @@ class TrainingJobs:
             entry = self._runs.get(id)
             if not (entry.can_resume and entry.summary and entry.draft):
                 raise GdcError(f"“{entry.name}” has nothing to resume; start a new run.")
-            text = Shelf(self._database).text(entry.draft)
+            text = Shelf(self._database).read(entry.draft)["text"]
             self._runs.reopen(id)
             return self._launch(Job(self._database.folder, id, text, entry.summary["length"], resume=True))
 

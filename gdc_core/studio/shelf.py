@@ -2,79 +2,155 @@
 
 import json
 import time
-from typing import Any
+from collections.abc import Mapping
+from sqlite3 import Connection, Row
+from typing import Any, NamedTuple
 
 from gdc_core.studio.database import Database
-from gdc_core.studio.drafts import MAX_DRAFT_BYTES
+from gdc_core.studio.snapshots import keep_if_due
+from gdc_core.studio.texts import Edit, change_text, read_text, write_text
 from gdc_models.errors import GdcError
 
 UNTITLED = "Untitled"
-MISSING = "That draft is not in this data folder."
+MAX_TITLE_CHARACTERS = 200
+
+
+class Saved(NamedTuple):
+    """The draft and revision that now hold the text."""
+
+    id: int
+    revision: int
+    title: str
 
 
 class Shelf:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def titles(self) -> list[dict[str, Any]]:
+    def listing(self) -> list[dict[str, Any]]:
+        """The latest first, deleted ones included."""
         with self._database.transaction() as db:
-            return [dict(row) for row in db.execute("SELECT id, title FROM drafts ORDER BY id DESC")]
+            rows = db.execute(
+                "SELECT id, title, state, saved_at FROM drafts WHERE state != 'erased' ORDER BY saved_at DESC, id DESC"
+            )
+            return [dict(row) for row in rows]
 
-    def create(self, title: str = UNTITLED, text: str = "", rules: Any = ()) -> int:
+    def create(self, title: str = UNTITLED, text: str = "", rules: Any = (), view: Mapping[str, Any] = {}) -> int:
         with self._database.transaction() as db:
-            taken = {row[0] for row in db.execute("SELECT title FROM drafts")}
-            titles = (title, *(f"{title} {number}" for number in range(2, len(taken) + 2)))
-            values = (next(each for each in titles if each not in taken), json.dumps(rules), text)
-            return int(db.execute("INSERT INTO drafts (title, rules, text) VALUES (?, ?, ?)", values).lastrowid or 0)
+            return _create(db, title, text, rules, view)
 
-    def open(self, id: int | None = None) -> dict[str, Any]:
-        """Without an id, the draft that was open last."""
-        id = id or self._database.setting("draft") or self.create()
+    def open(self, id: int | None = None, untitled: str = UNTITLED) -> dict[str, Any]:
+        """Without an id, or if that draft has been deleted: the one that was open last, or else a new one."""
+        last = self._database.setting("draft")
         with self._database.transaction() as db:
-            row = db.execute("SELECT id, title, revision, rules, text FROM drafts WHERE id = ?", (id,)).fetchone()
-            view = db.execute("SELECT name, value FROM views WHERE draft = ?", (id,)).fetchall()
-        if row is None:
-            raise GdcError(MISSING)
-        self._database.set_setting("draft", id)
-        return {
-            **row,
-            "rules": json.loads(row["rules"]),
-            "view": {name: json.loads(value) for name, value in view},
-        }
-
-    def text(self, id: int) -> str:
-        with self._database.transaction() as db:
-            row = db.execute("SELECT text FROM drafts WHERE id = ?", (id,)).fetchone()
-        if row is None:
-            raise GdcError(MISSING)
-        return str(row[0])
-
-    def save(self, id: int, revision: int, tab: str, text: str, rules: Any) -> tuple[int, int]:
-        """Returns the id and revision now holding the text.
-
-        If another tab has saved since `revision`, its version stays and this one becomes a new draft.
-        """
-        if len(text) > MAX_DRAFT_BYTES:
-            raise GdcError(f"The draft is longer than the limit of {MAX_DRAFT_BYTES:,} characters.")
-        with self._database.transaction() as db:
-            # A tab whose last reply was lost has an old revision, but no conflict.
-            saved = db.execute(
-                """UPDATE drafts SET text = ?, rules = ?, revision = revision + 1, saved_by = ?
-                WHERE id = ? AND (revision = ? OR saved_by = ?) RETURNING revision""",
-                (text, json.dumps(rules), tab, id, revision, tab),
+            row = db.execute(
+                "SELECT id FROM drafts WHERE state = 'open' ORDER BY id IS ? DESC, id IS ? DESC, saved_at DESC",
+                (id, last),
             ).fetchone()
-            original = db.execute("SELECT title FROM drafts WHERE id = ?", (id,)).fetchone()
-        if not saved:
-            title = original[0] if original else UNTITLED
-            id = self.create(f"{title} (second version, {time.strftime('%d %b %H:%M')})", text, rules)
-        self._database.set_setting("draft", id)
-        return id, saved[0] if saved else 0
+            draft = _read(db, row[0] if row else _create(db, untitled, "", (), {}))
+        self._database.set_setting("draft", draft["id"])
+        return draft
 
-    def save_view(self, id: int, view: dict[str, Any]) -> None:
+    def read(self, id: int) -> dict[str, Any]:
         with self._database.transaction() as db:
-            rows = [(id, name, json.dumps(value)) for name, value in view.items()]
-            db.executemany("INSERT OR REPLACE INTO views VALUES (?, ?, ?)", rows)
+            return _read(db, id)
 
-    def rename(self, id: int, title: str) -> None:
+    def save(
+        self, id: int, revision: int, tab: str, change: str | Edit | None, rules: Any, view: Mapping[str, Any] = {}
+    ) -> Saved | None:
+        """`change` is the whole text, or an edit to the text of `revision`, or None if that text still stands.
+
+        Returns None if only the whole text will do. If another tab has saved since `revision`, its version stays
+        and this one becomes a new draft.
+        """
         with self._database.transaction() as db:
-            db.execute("UPDATE drafts SET title = ? WHERE id = ?", (title.strip() or UNTITLED, id))
+            row = db.execute("SELECT * FROM drafts WHERE id = ? AND state != 'erased'", (id,)).fetchone()
+            if not (row and row["revision"] == revision):
+                if not isinstance(change, str):
+                    return None
+                # A tab whose last reply was lost has an old revision, but no conflict.
+                if not (row and row["saved_by"] == tab):
+                    title = f"{row['title'] if row else UNTITLED} (second version, {time.strftime('%d %b %H:%M')})"
+                    id = _create(db, title, change, rules, view)
+                    return Saved(id, 0, _row(db, id)["title"])
+            if change is not None:
+                keep_if_due(db, id, change)
+                change_text(db, id, change)
+            db.execute(
+                """UPDATE drafts SET rules = ?, revision = revision + 1, saved_by = ?, saved_at = ?, state = 'open'
+                WHERE id = ?""",
+                (json.dumps(rules), tab, time.time(), id),
+            )
+            _write_view(db, id, view)
+            return Saved(id, row["revision"] + 1, row["title"])
+
+    def save_view(self, id: int, view: Mapping[str, Any]) -> None:
+        with self._database.transaction() as db:
+            _write_view(db, id, view)
+
+    def rename(self, id: int, title: str) -> str:
+        with self._database.transaction() as db:
+            title = _free_title(db, title, id)
+            db.execute("UPDATE drafts SET title = ? WHERE id = ?", (title, id))
+        return title
+
+    def duplicate(self, id: int) -> int:
+        with self._database.transaction() as db:
+            draft = _read(db, id)
+            return _create(db, draft["title"], draft["text"], draft["rules"], draft["view"])
+
+    def set_deleted(self, id: int, is_deleted: bool) -> None:
+        """A deleted draft is whole, and stays so until it is erased."""
+        with self._database.transaction() as db:
+            _row(db, id)
+            db.execute("UPDATE drafts SET state = ? WHERE id = ?", ("deleted" if is_deleted else "open", id))
+
+    def erase(self, id: int) -> None:
+        with self._database.transaction() as db:
+            if _row(db, id)["state"] != "deleted":
+                raise GdcError("That draft is in use again, so it was not erased.")
+            db.execute("UPDATE drafts SET state = 'erased', title = '', rules = '[]' WHERE id = ?", (id,))
+            for table in ("texts", "edits", "views", "snapshots", "candidates"):
+                db.execute(f"DELETE FROM {table} WHERE draft = ?", (id,))
+            db.execute("DELETE FROM sources WHERE id NOT IN (SELECT source FROM candidates)")
+
+
+def _row(db: Connection, id: int) -> Row:
+    row: Row | None = db.execute("SELECT * FROM drafts WHERE id = ? AND state != 'erased'", (id,)).fetchone()
+    if row is None:
+        raise GdcError("That draft is not in this data folder.")
+    return row
+
+
+def _read(db: Connection, id: int) -> dict[str, Any]:
+    row, view = _row(db, id), db.execute("SELECT name, value FROM views WHERE draft = ?", (id,))
+    return {
+        **{name: row[name] for name in ("id", "title", "revision")},
+        "text": read_text(db, id),
+        "rules": json.loads(row["rules"]),
+        "view": {name: json.loads(value) for name, value in view},
+    }
+
+
+def _create(db: Connection, title: str, text: str, rules: Any, view: Mapping[str, Any]) -> int:
+    values = (_free_title(db, title), json.dumps(rules), time.time())
+    id: int = db.execute(
+        "INSERT INTO drafts (title, rules, saved_at) VALUES (?, ?, ?) RETURNING id", values
+    ).fetchone()[0]
+    write_text(db, id, text)
+    _write_view(db, id, view)
+    return id
+
+
+def _free_title(db: Connection, title: str, owner: int | None = None) -> str:
+    title = " ".join(title.split())[:MAX_TITLE_CHARACTERS] or UNTITLED
+    taken = {row[0] for row in db.execute("SELECT title FROM drafts WHERE state = 'open' AND id IS NOT ?", (owner,))}
+    titles = (title, *(f"{title} {number}" for number in range(2, len(taken) + 2)))
+    return next(each for each in titles if each not in taken)
+
+
+def _write_view(db: Connection, id: int, view: Mapping[str, Any]) -> None:
+    db.executemany(
+        "INSERT OR REPLACE INTO views SELECT id, ?, ? FROM drafts WHERE id = ? AND state != 'erased'",
+        [(name, json.dumps(value), id) for name, value in view.items()],
+    )

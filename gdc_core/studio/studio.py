@@ -1,31 +1,42 @@
 """Everything that the running app holds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from gdc_core.rules.logic import possible_cells
 from gdc_core.rules.parsing import RuleSource, parse_rules
 from gdc_core.rules.rule import ModelFeature, Rule
 from gdc_core.rules.topic import built_in_words, topic_words
+from gdc_core.studio.backup import write_backup
 from gdc_core.studio.checking import Sentence, check_text
 from gdc_core.studio.database import Database
 from gdc_core.studio.engine import AdapterChoice, Engine
+from gdc_core.studio.history import History
 from gdc_core.studio.jobs import TrainingJobs
 from gdc_core.studio.notices import Insight, insights
+from gdc_core.studio.rule_sets import RuleSets
 from gdc_core.studio.runs import Runs
 from gdc_core.studio.shelf import Shelf
+from gdc_core.studio.snapshots import Snapshots
+from gdc_models.decoder import Checkpoint
 from gdc_models.errors import GdcError, Stopped
 
 if TYPE_CHECKING:
     from gdc_core.studio.comparing import Comparison
+    from gdc_core.studio.writer import Writer
+
+T = TypeVar("T")
 
 
 class Studio:
     def __init__(self, home: Path) -> None:
         self._database = Database(home)
         self.shelf = Shelf(self._database)
+        self.snapshots = Snapshots(self._database)
+        self.history = History(self._database)
+        self.rule_sets = RuleSets(self._database)
         self.runs = Runs(self._database)
         self.jobs = TrainingJobs(self._database)
         self.engine = Engine(self.jobs.giving_way)
@@ -80,12 +91,28 @@ class Studio:
 
     def compare(self, id: int, text: str, length: str) -> "Comparison":
         run = self.runs.get(id)
+        return self._at_once(
+            lambda writer, stop: writer.compare(text, run.rules, length=length, checkpoint=stop),
+            lambda model: run.folder,
+        )
+
+    def context(self, text: str, rules: RuleSource, notes: str, length: str) -> tuple[str, int]:
+        """What the model reads, and in how many tokens."""
+
+        def read(writer: "Writer", stop: Checkpoint) -> tuple[str, int]:
+            tokens = writer.context(text, notes, length)
+            return writer.base.vocabulary.decode(tokens), len(tokens)
+
+        return self._at_once(read, self._adapter_for(rules))
+
+    def back_up(self, target: Path) -> None:
+        write_backup(self._database, target)
+
+    def _at_once(self, action: Callable[["Writer", Checkpoint], T], adapter: AdapterChoice) -> T:
+        if self.engine.status.loading:
+            raise GdcError("The model is still loading; try again once it is ready.")
         try:
-            return self.engine.when_idle(
-                lambda writer, stop: writer.compare(text, run.rules, length=length, checkpoint=stop),
-                lambda model: run.folder,
-                pressing=True,
-            ).result()
+            return self.engine.when_idle(action, adapter, pressing=True).result()
         except Stopped:
             raise GdcError("The model was needed for something else; try again.") from None
 

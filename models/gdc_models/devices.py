@@ -5,8 +5,8 @@ import os
 import psutil
 import torch
 
-CPU_MODEL = "HuggingFaceTB/SmolLM2-360M"
-GPU_MODEL = "HuggingFaceTB/SmolLM2-1.7B"
+from gdc_models.catalogue import CPU_MODEL, GPU_MODEL
+
 # The app and the trainer each hold a copy of the model.
 GPU_MODEL_BYTES = 15 * 2**30
 

@@ -41,6 +41,10 @@ def models_on_disk() -> dict[str, int]:
     return dict(sorted((repo.repo_id, repo.size_on_disk) for repo in repos if repo.repo_type == "model"))
 
 
+def is_on_disk(name: str) -> bool:
+    return _cached(name) is not None
+
+
 def _missing_part(folder: Path) -> str | None:
     if not (folder / "config.json").is_file():
         return "config.json"

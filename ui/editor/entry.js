@@ -1,3 +1,6 @@
-export { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
-export { EditorState } from "@codemirror/state";
-export { EditorView, drawSelection, keymap, placeholder } from "@codemirror/view";
+export { defaultKeymap, history, historyKeymap, invertedEffects, isolateHistory } from "@codemirror/commands";
+export { SearchQuery, openSearchPanel, search, searchKeymap, setSearchQuery } from "@codemirror/search";
+export { EditorState, StateEffect, StateField } from "@codemirror/state";
+export {
+  Decoration, EditorView, MatchDecorator, ViewPlugin, WidgetType, drawSelection, keymap, placeholder,
+} from "@codemirror/view";

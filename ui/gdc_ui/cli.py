@@ -47,6 +47,7 @@ def _parser() -> argparse.ArgumentParser:
     serve = commands.add_parser("serve", help="start the app (the default)")
     serve.add_argument("--port", type=int, help="default: the last one used, or the first free one from 7860")
     serve.add_argument("--no-browser", action="store_true", help="only print the address")
+    serve.add_argument("--window", action="store_true", help="open in a window of its own (needs the window extra)")
 
     suggest = commands.add_parser("suggest", help="continue a draft")
     train = commands.add_parser("train", help="teach the model your rules")
@@ -73,6 +74,7 @@ def _parser() -> argparse.ArgumentParser:
     for limit in ("--min-words", "--max-words", "--max-chars"):
         suggest.add_argument(limit, type=int, metavar="N")
     suggest.add_argument("--after", default="", metavar="TEXT", help="the text that the suggestions should lead into")
+    suggest.add_argument("--instead-of", default="", metavar="TEXT", help="the passage to offer alternatives to")
     suggest.add_argument("--notes", default="", metavar="TEXT", help="read by the model before the draft")
     suggest.add_argument("--max-seconds", type=float, metavar="N", help="then show what there is")
     suggest.add_argument("--unaided", action="store_true", help="also estimate how often each rule holds by itself")
@@ -104,6 +106,9 @@ def _parser() -> argparse.ArgumentParser:
 
     topic = commands.add_parser("topic", help="show a topic's words, or the built-in topics")
     topic.add_argument("topic", nargs="*", help="a built-in name, or a few words of your own")
+
+    backup = commands.add_parser("backup", help="pack every draft, rule set and run into a .zip file")
+    backup.add_argument("out", type=Path, metavar="FILE", help="the .zip file to write")
 
     commands.add_parser("doctor", help="show the device, memory, models on disk and data folder")
     return parser

@@ -15,7 +15,9 @@ from gdc_core.rules.logic import possible_cells
 from gdc_core.rules.parsing import parse_rules
 from gdc_core.rules.rule import Rule
 from gdc_core.rules.topic import built_in_topics, topic_words
+from gdc_core.studio.backup import write_backup
 from gdc_core.studio.checking import check_text
+from gdc_core.studio.database import Database
 from gdc_core.studio.drafts import MAX_DRAFT_BYTES, check_is_another_file, convert_draft, draft_from_bytes, open_draft
 from gdc_core.studio.export import exporter
 from gdc_core.studio.home import data_folder
@@ -26,13 +28,14 @@ from gdc_ui.terminal import print_marked
 
 SHORTFALL = 3
 DEFAULT_SECONDS = 300
-SUGGEST_OPTIONS = ("length", "min_words", "max_words", "max_chars", "after", "notes", "max_seconds")
+SUGGEST_OPTIONS = ("length", "min_words", "max_words", "max_chars", "after", "instead_of", "notes", "max_seconds")
 
 
 def serve(options: Namespace) -> int:
     from gdc_ui.server import serve_page
 
-    serve_page(options.port, options.model or os.environ.get("GDC_WRITER_MODEL"), not options.no_browser)
+    model = options.model or os.environ.get("GDC_WRITER_MODEL")
+    serve_page(options.port, model, not (options.no_browser or options.window), options.window)
     return 0
 
 
@@ -133,6 +136,11 @@ def compare(options: Namespace) -> int:
 
 def export_run(options: Namespace) -> int:
     gdc_core.export_run(options.run, options.out)
+    return 0
+
+
+def backup(options: Namespace) -> int:
+    write_backup(Database(data_folder()), options.out.expanduser())
     return 0
 
 

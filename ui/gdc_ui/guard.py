@@ -17,8 +17,11 @@ from gdc_core.files import staged_in
 
 MAX_REQUEST_BYTES = 128 * 2**20
 YEAR_SECONDS = 365 * 24 * 3600
-# Gradio's own launch() asks for these, and they reveal nothing.
-OPEN_ROUTES = {("HEAD", "/"), ("GET", "/gradio_api/startup-events")}
+# Gradio's own launch() and a browser that installs the app ask for these without the token. They reveal nothing.
+OPEN_ROUTES = {
+    ("HEAD", "/"),
+    *(("GET", path) for path in ("/gradio_api/startup-events", "/manifest.json", "/gdc/icon.svg")),
+}
 # The page needs nothing else of Gradio's API, whose other routes read files, take uploads and fetch addresses.
 API_PREFIX = "/gradio_api/"
 API_ROUTES = {"startup-events", "component_server", "component_server/", "info", "app_id"}

@@ -4,18 +4,23 @@ from pathlib import Path
 from typing import Any
 
 import gradio as gr
-from starlette.routing import Mount
+from starlette.responses import FileResponse
+from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from gdc_core.studio.studio import Studio
-from gdc_ui.panels import cards, editor, model, rules, training
+from gdc_ui.downloads import Downloads
+from gdc_ui.panels import cards, drafts, editor, model, rules, training
 from gdc_ui.panels.panel import STATIC, panel
 
 
-def build(studio: Studio) -> gr.Blocks:
+def build(studio: Studio, downloads: Downloads) -> gr.Blocks:
     page = gr.Blocks(title="GDC Writer", analytics_enabled=False, fill_width=True)
     with page, gr.Column(elem_id="desk"):
-        panel("model", model.functions(studio))
+        with gr.Row(elem_id="top"):
+            panel("drafts", drafts.functions(studio, downloads))
+            panel("model", model.functions(studio))
+            panel("settings", [])
         with gr.Column(elem_id="controls"):
             panel("rules", rules.functions(studio))
             panel("training", training.functions(studio))
@@ -24,15 +29,18 @@ def build(studio: Studio) -> gr.Blocks:
     return page
 
 
-def static_routes() -> list[Mount]:
-    return [Mount("/gdc", StaticFiles(directory=STATIC))]
+def static_routes() -> list[BaseRoute]:
+    return [
+        Mount("/gdc", StaticFiles(directory=STATIC)),
+        Route("/manifest.json", lambda request: FileResponse(STATIC / "manifest.json")),
+    ]
 
 
 def appearance() -> dict[str, Any]:
     return {
         # Gradio's themes would fetch their fonts from Google.
         "theme": gr.themes.Base(font=["system-ui", "sans-serif"], font_mono=["ui-monospace", "monospace"]),
-        "head": '<link rel="stylesheet" href="/gdc/page.css">',
+        "head": "".join(f'<link rel="stylesheet" href="/gdc/{sheet.name}">' for sheet in sorted(STATIC.glob("*.css"))),
         "favicon_path": Path(STATIC, "icon.svg"),
         "footer_links": [],
     }

@@ -15,13 +15,19 @@ from filelock import FileLock, Timeout
 from gdc_core import GdcError
 from gdc_core.studio.home import data_folder
 from gdc_core.studio.studio import Studio
+from gdc_ui.downloads import Downloads
 from gdc_ui.guard import Guard, user_token
+from gdc_ui.window import check_window_is_possible, show_window
 
 LOOPBACK = "127.0.0.1"
 PORTS = range(7860, 7960)
+# For a save that the window sent as it closed.
+LAST_SAVE_SECONDS = 0.5
 
 
-def serve_page(port: int | None, model: str | None, open_browser: bool) -> None:
+def serve_page(port: int | None, model: str | None, open_browser: bool, in_window: bool) -> None:
+    if in_window:
+        check_window_is_possible()
     home = data_folder()
     token, last_port = user_token(home), home / "port"
     remembered = [int(text) for text in (last_port.read_text().split() if last_port.is_file() else ())]
@@ -31,6 +37,8 @@ def serve_page(port: int | None, model: str | None, open_browser: bool) -> None:
         print(f"GDC Writer is {state} at {address}", flush=True)
         if open_browser:
             webbrowser.open(address)
+        if in_window:
+            show_window(address, home)
 
     lock = FileLock(home / "app.lock")
     try:
@@ -44,10 +52,12 @@ def serve_page(port: int | None, model: str | None, open_browser: bool) -> None:
     studio = Studio(home)
     _launch(studio, home, token, port)
     studio.open_model(model)
-    announce("running", port)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        while True:
+        announce("running", port)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        if in_window:
+            time.sleep(LAST_SAVE_SECONDS)
+        while not in_window:
             time.sleep(1)
     studio.jobs.close()
     sys.stdout.flush()
@@ -74,7 +84,8 @@ def _launch(studio: Studio, home: Path, token: str, port: int) -> None:
 
     from gdc_ui import page
 
-    page.build(studio).launch(
+    downloads = Downloads(scratch)
+    page.build(studio, downloads).launch(
         server_name=LOOPBACK,
         server_port=port,
         share=False,
@@ -88,7 +99,7 @@ def _launch(studio: Studio, home: Path, token: str, port: int) -> None:
         quiet=True,
         app_kwargs={
             "middleware": [Middleware(Guard, token=token, port=port)],
-            "routes": page.static_routes(),
+            "routes": [*page.static_routes(), downloads.route],
         },
         **page.appearance(),
     )

@@ -1,4 +1,4 @@
-"""Asking for suggestions, collecting them as they are written, and exporting them."""
+"""Asking for suggestions, collecting them as they are written, keeping and exporting them."""
 
 from base64 import b64encode
 from dataclasses import asdict
@@ -6,6 +6,7 @@ from typing import Any
 
 from gdc_core.sampling.slate import Slate
 from gdc_core.studio.export import exporter
+from gdc_core.studio.history import PAGE_SIZE
 from gdc_core.studio.studio import Studio
 from gdc_ui.panels.panel import Function
 
@@ -28,7 +29,27 @@ def functions(studio: Studio) -> list[Function]:
     def read_ahead(text: str, rules: list[Any], notes: str) -> None:
         studio.read_ahead(text, rules, notes)
 
+    def model_context(text: str, rules: list[Any], notes: str, length: str) -> dict[str, Any]:
+        read, tokens = studio.context(text, rules, notes, length)
+        return {"text": read, "tokens": tokens}
+
     def export_slate(slate: dict[str, Any], suffix: str) -> str:
         return b64encode(exporter(suffix)(Slate.from_dict(slate))).decode()
 
-    return [ask, next_frame, stop_asking, read_ahead, export_slate]
+    def keep_slate(draft: int, lead: str, slate: dict[str, Any]) -> list[dict[str, Any]]:
+        return studio.history.keep(draft, lead, Slate.from_dict(slate))
+
+    def star_candidate(id: int, starred: bool) -> None:
+        studio.history.star(id, starred)
+
+    def past_candidates(draft: int, starred: bool, containing: str, before: int | None) -> dict[str, Any]:
+        found = studio.history.page(draft, starred, containing, before)
+        shown = [
+            each
+            | {"source": None, "rules": [{"name": r["name"], "share": r["share"]} for r in each["source"]["rules"]]}
+            for each in found
+        ]
+        return {"candidates": shown, "has_more": len(found) == PAGE_SIZE}
+
+    asking: list[Function] = [ask, next_frame, stop_asking, read_ahead, model_context]
+    return [*asking, export_slate, keep_slate, star_candidate, past_candidates]

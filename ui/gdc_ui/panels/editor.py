@@ -1,43 +1,39 @@
-"""Opening and saving drafts."""
+"""What the text area needs beyond the text: snapshots, the rules' matches, and a sample to begin with."""
 
-from base64 import b64decode, b64encode
-from pathlib import Path
+from dataclasses import asdict
 from typing import Any
 
-from gdc_core.files import plain_newlines
-from gdc_core.studio.drafts import draft_to_bytes, text_as_saved
+from gdc_core.rules.parsing import parse_rules
+from gdc_core.studio.rule_sets import starters
 from gdc_core.studio.studio import Studio
 from gdc_ui.panels.panel import Function
 
 
 def functions(studio: Studio) -> list[Function]:
-    shelf = studio.shelf
+    snapshots = studio.snapshots
 
-    def open_draft(id: int | None = None) -> dict[str, Any]:
-        return shelf.open(id) | {"titles": shelf.titles()}
+    def list_snapshots(draft: int) -> list[dict[str, Any]]:
+        return snapshots.listing(draft)
 
-    def new_draft() -> dict[str, Any]:
-        return open_draft(shelf.create())
+    def take_snapshot(draft: int, name: str) -> None:
+        snapshots.take(draft, name)
 
-    def import_draft(name: str, data: str) -> dict[str, Any]:
-        text = text_as_saved(b64decode(data), name)
-        id = shelf.create(Path(name).stem, plain_newlines(text))
-        shelf.save_view(id, {"newline": "\r\n" if "\r\n" in text else "\n"})
-        return open_draft(id)
+    def read_snapshot(id: int) -> dict[str, Any]:
+        return snapshots.read(id)
 
-    def word_file(text: str) -> str:
-        return b64encode(draft_to_bytes(text, ".docx")).decode()
+    def delete_snapshot(id: int) -> None:
+        snapshots.delete(id)
 
-    def rename_draft(id: int, title: str) -> list[dict[str, Any]]:
-        shelf.rename(id, title)
-        return shelf.titles()
+    def find_matches(text: str, rules: list[Any]) -> dict[str, Any]:
+        parsed = parse_rules(rules)
+        spans = [
+            asdict(span) | {"start": sentence.start + span.start, "end": sentence.start + span.end}
+            for sentence in studio.check(text, parsed)
+            for span in sentence.spans
+        ]
+        return {"rules": [{"name": rule.name, "share": rule.share} for rule in parsed], "spans": spans}
 
-    def save_draft(
-        id: int, revision: int, tab: str, view: dict[str, Any], content: dict[str, Any] | None
-    ) -> dict[str, Any]:
-        if content is not None:
-            id, revision = shelf.save(id, revision, tab, content["text"], content["rules"])
-        shelf.save_view(id, view)
-        return {"id": id, "revision": revision, "titles": shelf.titles()}
+    def first_visit() -> dict[str, Any]:
+        return starters()
 
-    return [open_draft, new_draft, import_draft, word_file, rename_draft, save_draft]
+    return [list_snapshots, take_snapshot, read_snapshot, delete_snapshot, find_matches, first_visit]

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from gdc_core.studio.studio import Studio
+from gdc_models.catalogue import CATALOGUE
 from gdc_ui.panels.panel import Function
 
 
@@ -14,4 +15,9 @@ def functions(studio: Studio) -> list[Function]:
     def choose_model(name: str) -> None:
         studio.choose_model(name.strip())
 
-    return [model_status, choose_model]
+    def list_models() -> list[dict[str, Any]]:
+        from gdc_models.download import is_on_disk  # The hub client would slow the page's start.
+
+        return [asdict(each) | {"is_on_disk": is_on_disk(each.name)} for each in CATALOGUE]
+
+    return [model_status, choose_model, list_models]

@@ -19,7 +19,7 @@ Function = Callable[..., Any]
 def panel(name: str, functions: Sequence[Function]) -> gr.HTML:
     return gr.HTML(
         html_template=(STATIC / f"{name}.html").read_text(encoding="utf-8"),
-        js_on_load=f"import('/gdc/{name}.js').then((panel) => panel.mount(element, server));",
+        js_on_load=f"import('/gdc/panels.js').then((panels) => panels.mount('{name}', element, server));",
         server_functions=[_answering(function) for function in functions],
         apply_default_css=False,
         elem_id=name,

@@ -1,13 +1,15 @@
-"""Checking rules as they are typed, and telling the writer what they do."""
+"""Checking rules as they are typed, telling the writer what they do, and keeping sets of them."""
 
+from base64 import b64decode
 from dataclasses import asdict
 from typing import Any
 
 from gdc_core import GdcError
 from gdc_core.rules.logic import possible_cells
-from gdc_core.rules.parsing import parse_rules
+from gdc_core.rules.parsing import as_written, entries_in_file, parse_rules, rules_file
 from gdc_core.rules.topic import built_in_topics
 from gdc_core.rules.words import Words
+from gdc_core.studio.rule_sets import starters
 from gdc_core.studio.studio import Studio
 from gdc_ui.panels.panel import Function
 
@@ -40,4 +42,25 @@ def functions(studio: Studio) -> list[Function]:
             "sentences": [asdict(sentence) for sentence in studio.check(text, parsed)],
         }
 
-    return [check_rules, inspect_rules, topic_names, widen_topic, try_text]
+    def list_rule_sets() -> dict[str, Any]:
+        return {"saved": list(studio.rule_sets.saved().items()), "ready": starters()["set"]}
+
+    def save_rule_set(name: str, rules: list[Any]) -> None:
+        studio.rule_sets.save(name, rules)
+
+    def delete_rule_set(name: str) -> None:
+        studio.rule_sets.delete(name)
+
+    def read_rules_file(name: str, data: str) -> list[dict[str, Any]]:
+        entries = entries_in_file(b64decode(data), name)
+        # A topic of the writer's own needs a model to find its words.
+        needs_model = any(isinstance(each, dict) and "topic" in each and "words" not in each for each in entries)
+        return as_written(
+            studio.engine.run(lambda: parse_rules(entries)).result() if needs_model else parse_rules(entries)
+        )
+
+    def write_rules_file(rules: list[Any]) -> str:
+        return rules_file(rules).decode()
+
+    advice: list[Function] = [check_rules, inspect_rules, topic_names, widen_topic, try_text]
+    return [*advice, list_rule_sets, save_rule_set, delete_rule_set, read_rules_file, write_rules_file]

@@ -1,9 +1,11 @@
+import { t, told } from "./language.js";
+
 /** Calls a panel's Python function. Throws an Error whose message is fit to show. */
 export async function call(serverFunction, args = {}) {
   // Gradio turns every failure into `undefined`.
   const reply = await serverFunction(args).catch(() => undefined);
-  if (!reply) throw new Error("The app is not answering. Is it still running?");
-  if ("error" in reply) throw new Error(reply.error);
+  if (!reply) throw new Error(t("The app is not answering. Is it still running?"));
+  if ("error" in reply) throw new Error(told(reply.error));
   return reply.result;
 }
 

@@ -1,6 +1,7 @@
 // Cards keep their nodes while text streams in, or clicks and selections would be lost.
 
-import { colourClass, make } from "./dom.js";
+import { colourClass, make, setText } from "./dom.js";
+import { t } from "./language.js";
 
 export function chip(rule, text, className = "") {
   return make("span", { className: `chip ${colourClass(rule.colour)} ${className}`, title: rule.name },
@@ -10,33 +11,53 @@ export function chip(rule, text, className = "") {
 export const numbered = (rules, colours) =>
   rules.map(({ name, share }, index) => ({ name, share, number: index + 1, colour: colours[index] ?? index }));
 
-/** Spans count code points, as `[...text]` does. They may overlap. */
-export function highlighted({ text, spans }, rules) {
+/** The text in runs, each with the rules that mark it. Spans count code points, as `[...text]` does, and may overlap. */
+export function pieces({ text, spans }, rules) {
   const characters = [...text];
   const edges = [...new Set([0, characters.length, ...spans.flatMap(({ start, end }) => [start, end])])];
   edges.sort((a, b) => a - b);
   return edges.slice(1).map((end, index) => {
     const start = edges[index];
-    const piece = characters.slice(start, end).join("");
     const here = rules.filter(({ name }) => spans.some((s) => s.rule === name && s.start <= start && end <= s.end));
-    if (!here.length) return start ? piece : piece.trimStart();
-    const mark = make("mark", { className: colourClass(here[0].colour) }, piece);
-    mark.title = here.map(({ name }) => name).join(", ");
-    mark.dataset.rules = here.map(({ number }) => number).join(",");
-    return mark;
+    return [characters.slice(start, end).join(""), here];
   });
 }
 
+export const markAttributes = (rules) => ({
+  "class": colourClass(rules[0].colour),
+  "title": rules.map(({ name }) => name).join(", "),
+  "data-rules": rules.map(({ number }) => number).join(","),
+});
+
+export const highlighted = (candidate, rules) => pieces(candidate, rules).map(([piece, here], index) => {
+  if (!here.length) return index ? piece : piece.trimStart();
+  const mark = make("mark", {}, piece);
+  for (const [name, value] of Object.entries(markAttributes(here))) mark.setAttribute(name, value);
+  return mark;
+});
+
 export class Card {
   candidate = null;
+  /** Its place in the history: {id, starred}. */
+  kept = null;
   #drawn = "";
 
-  constructor(number, onAccept) {
+  /** Without `onAccept` it is only for reading. */
+  constructor({ number, onAccept, onStar } = {}) {
     this.text = make("p", { className: "prose" });
     this.marks = make("div", { className: "chips" });
-    this.button = make("button", { className: "accept", onclick: onAccept }, "Accept");
-    if (number < 10) this.button.title = `Alt+${number}`;
-    this.element = make("li", { className: "card" }, this.text, make("div", { className: "bar" }, this.marks, this.button));
+    this.star = make("button", { className: "star quiet", ariaLabel: t("Star"), disabled: true, onclick: onStar });
+    this.button = make("button", { className: "accept", onclick: onAccept }, t("Accept"));
+    if (number < 10) this.button.append(make("span", { className: "key", ariaHidden: true, title: `Alt+${number}` }, String(number)));
+    const actions = onAccept ? [this.star, this.button] : [];
+    this.element = make("li", { className: "card" }, this.text, make("div", { className: "bar" }, this.marks, ...actions));
+  }
+
+  showStar(kept) {
+    this.kept = kept;
+    this.star.disabled = !kept;
+    this.star.ariaPressed = Boolean(kept?.starred);
+    setText(this.star, kept?.starred ? "★" : "☆");
   }
 
   show(candidate, rules, busy) {
@@ -54,9 +75,10 @@ export class Card {
 }
 
 export function verdict(rule, met) {
-  if (met === null) return chip(rule, "? cannot judge this language", "missed");
-  if (rule.share === 0) return met ? chip(rule, "✗ found", "missed") : chip(rule, "✓ avoided", "met");
-  return met ? chip(rule, "✓ met", "met") : chip(rule, "✗ missed", "missed");
+  const said = (sign, word, className) => chip(rule, make("span", { title: word }, sign, make("span", { className: "word" }, ` ${word}`)), className);
+  if (met === null) return said("?", t("cannot judge this language"), "missed");
+  if (rule.share === 0) return met ? said("✗", t("found"), "missed") : said("✓", t("avoided"), "met");
+  return met ? said("✓", t("met"), "met") : said("✗", t("missed"), "missed");
 }
 
 /** Gives each candidate a card, and leaves it there. */

@@ -2,22 +2,22 @@
 
 import { call } from "./call.js";
 import { Card, chip, numbered } from "./card.js";
-import { aroundCursor, lengthChoice } from "./desk.js";
+import { colours, lengthChoice, textBefore } from "./desk.js";
 import { make, setText } from "./dom.js";
+import { t } from "./language.js";
 
 function side(title, candidates, rules) {
-  const cards = candidates.map((candidate, index) => {
-    const card = new Card(index + 1);
+  const cards = candidates.map((candidate) => {
+    const card = new Card();
     card.show(candidate, rules, false);
-    card.button.remove();
     return card.element;
   });
   const tally = rules.map((rule) =>
-    chip(rule, `${candidates.filter(({ met }) => met[rule.name]).length} of ${candidates.length}`));
+    chip(rule, t("{delivered} of {n}", { delivered: candidates.filter(({ met }) => met[rule.name]).length, n: candidates.length })));
   return make("section", {}, make("h2", {}, title), make("div", { className: "chips" }, ...tally), make("ol", {}, ...cards));
 }
 
-export function comparer(parts, server, colours) {
+export function comparer(parts, server) {
   let turn = 0;
 
   async function compare(run) {
@@ -25,16 +25,15 @@ export function comparer(parts, server, colours) {
     parts.again.onclick = () => compare(run);
     if (!parts.dialog.open) parts.sides.replaceChildren();
     parts.dialog.showModal();
-    setText(parts.comparing, "Writing…");
-    const asked = { id: run.id, text: aroundCursor().text, length: lengthChoice() };
+    setText(parts.comparing, t("Writing…"));
+    const asked = { id: run.id, text: textBefore(), length: lengthChoice() };
     const { base, trained, message } = await call(server.compare_run, asked).catch((error) => error);
     if (mine !== turn) return;
-    setText(parts.comparing, message ?? "What each writes at the cursor, with no steering and nothing thrown away.");
+    setText(parts.comparing, message ?? t("What each writes at the cursor, with no steering and nothing thrown away."));
     if (message) return;
     const rules = numbered(run.targets, colours());
-    parts.sides.replaceChildren(side("The base model", base, rules), side(run.name, trained, rules));
+    parts.sides.replaceChildren(side(t("The base model"), base, rules), side(run.name, trained, rules));
   }
 
-  parts.close.onclick = () => parts.dialog.close();
   return compare;
 }

@@ -3,6 +3,7 @@
 import { chip, numbered } from "./card.js";
 import { chart } from "./chart.js";
 import { colourClass, percent, setText } from "./dom.js";
+import { t } from "./language.js";
 
 const SHORTEST_AXIS = 30;
 
@@ -17,10 +18,10 @@ export function drawCurves(parts, run, report, colours) {
     target: share,
     points: measurements.map((m) => [m.seconds, m.shares[name], ...m.intervals[name]]),
   }));
-  const label = "Each rule's share of unguided samples";
+  const label = t("Each rule’s share of unguided samples");
   parts.shares.replaceChildren(chart({ label, series, seconds, top: 1, height: 104, format: percent }));
   parts.legend.replaceChildren(...rules.map((rule) =>
-    chip(rule, `${percent(last.shares[rule.name])}, target ${percent(rule.share)}`)));
+    chip(rule, t("{share}, target {target}", { share: percent(last.shares[rule.name]), target: percent(rule.share) }))));
 
   function small(label, points, format = String) {
     const top = Math.ceil(Math.max(1, ...points.flatMap((point) => point.slice(1))));
@@ -28,22 +29,22 @@ export function drawCurves(parts, run, report, colours) {
   }
   const withMargin = (name) => measurements.filter((m) => m[name] !== null)
     .map((m) => [m.seconds, m[name], m[name] - m[`${name}_margin`], m[name] + m[`${name}_margin`]]);
-  setText(parts.driftTitle, `Drift from the base model: ${last.drift.toFixed(1)}`);
-  parts.drift.replaceChildren(small("Drift", withMargin("drift")));
+  setText(parts.driftTitle, t("Drift from the base model: {drift}", { drift: last.drift.toFixed(1) }));
+  parts.drift.replaceChildren(small(t("Drift"), withMargin("drift")));
   parts.varietyTitle.hidden = parts.variety.hidden = last.variety === null;
-  setText(parts.varietyTitle, `Variety: ${percent(last.variety)}, from ${percent(measurements[0].variety)}`);
-  parts.variety.replaceChildren(small("Variety", withMargin("variety"), percent));
+  setText(parts.varietyTitle, t("Variety: {now}, from {then}", { now: percent(last.variety), then: percent(measurements[0].variety) }));
+  parts.variety.replaceChildren(small(t("Variety"), withMargin("variety"), percent));
 
   const judged = steps.filter((s) => s.kl_to_target !== null);
-  parts.kl.replaceChildren(small("KL to the target", judged.map((s) => [s.seconds, s.kl_to_target])));
+  parts.kl.replaceChildren(small(t("KL to the target"), judged.map((s) => [s.seconds, s.kl_to_target])));
   const step = steps.at(-1);
   setText(parts.details, [
-    `The last point is from ${last.size} unguided samples. Bands are 95% intervals.`,
-    `KL(π‖a), the drift: ${last.drift.toFixed(2)} ± ${last.drift_margin.toFixed(2)} nats`,
-    judged.length && `KL(p‖π), from one batch: ${judged.at(-1).kl_to_target.toFixed(2)} nats`,
-    step && `Effective sample size of the last batch: ${step.effective_size.toFixed(1)} (${step.fit.replace("_", " ")})`,
-    ...Object.entries(report.lambda).map(([name, value]) => `λ for ${name}: ${value.toFixed(2)}`),
-    `Samples drawn: ${report.samples}` + (report.reused_samples ? `, and ${report.reused_samples} reused` : ""),
-    `Better policies found: ${steps.filter((s) => s.proposal_replaced).length}`,
+    t("The last point is from {size} unguided samples. Bands are 95% intervals.", last),
+    t("KL(π‖a), the drift: {nats} nats", { nats: `${last.drift.toFixed(2)} ± ${last.drift_margin.toFixed(2)}` }),
+    judged.length && t("KL(p‖π), from one batch: {nats} nats", { nats: judged.at(-1).kl_to_target.toFixed(2) }),
+    step && t("Effective sample size of the last batch: {size}", { size: `${step.effective_size.toFixed(1)} (${step.fit.replace("_", " ")})` }),
+    ...Object.entries(report.lambda).map(([name, value]) => t("λ for {name}: {value}", { name, value: value.toFixed(2) })),
+    t("Samples drawn: {samples}", report) + (report.reused_samples ? t(", and {reused_samples} reused", report) : ""),
+    t("Better policies found: {count}", { count: steps.filter((s) => s.proposal_replaced).length }),
   ].filter(Boolean).join("\n"));
 }

@@ -1,5 +1,7 @@
 // Users' text enters the page only as text nodes and property values, never as markup.
 
+import { t } from "./language.js";
+
 export function make(tag, properties = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
   element.append(...children);
@@ -25,15 +27,21 @@ export async function reporting(element, action) {
   }
 }
 
-export const fromBase64 = (text) => Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
-
-export function download(name, content) {
-  const href = URL.createObjectURL(new Blob([content]));
-  make("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
-
 export const percent = (share) => `${Math.round(100 * share)}%`;
 
 const COLOURS = 6;
 export const colourClass = (colour) => `colour-${colour % COLOURS}`;
+
+export const button = (text, onclick, className = "quiet") => make("button", { className, onclick }, text);
+
+/** A line of a list: what it is, something about it, and what can be done with it. */
+export const entry = (title, about, ...actions) => make("li", { className: "entry" },
+  make("div", {}, make("strong", {}, title), make("span", { className: "muted small" }, about)), ...actions);
+
+/** Says in `element` what was done, with a button that takes it back. */
+export function offerUndo(element, done, undo) {
+  element.replaceChildren(done, " ", button(t("Undo"), () => {
+    element.replaceChildren();
+    undo();
+  }));
+}

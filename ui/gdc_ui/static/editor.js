@@ -1,95 +1,63 @@
-import { startAutosave } from "./autosave.js";
-import { call } from "./call.js";
-import { desk, emit, wholeText } from "./desk.js";
-import { download, fromBase64, make, partsOf, reporting, setText } from "./dom.js";
-import { showText } from "./prose.js";
+// The paper, and the tools round it.
 
-const MAX_FILE_MEGABYTES = 32;
-const SAVE_STATES = { saving: "Saving…", saved: "Saved", failed: "Not saved" };
+import { call } from "./call.js";
+import { openSearchPanel } from "./codemirror.js";
+import { asRows, desk, emit, on } from "./desk.js";
+import { make, partsOf, reporting, setText } from "./dom.js";
+import { t } from "./language.js";
+import { startOutline } from "./outline.js";
+import { prefer, preference } from "./preferences.js";
+import { describeLength, lengthField, lengthOf } from "./prose/counting.js";
+import { ghostField } from "./prose/ghost.js";
+import { startMatches } from "./prose/matches.js";
+import { putUpPaper } from "./prose/view.js";
+import { startSnapshots } from "./snapshots.js";
+
+// Counting a longer selection at each step of a drag would slow the drag.
+const MAX_COUNTED = 200_000;
+
+function describeCount({ state }) {
+  const [{ from, to }, whole] = [state.selection.main, state.field(lengthField)];
+  if (from === to || to - from > MAX_COUNTED) return describeLength(whole);
+  return t("{part} selected", { part: describeLength(lengthOf(state.doc, from, to)) });
+}
+
+function hint({ state }) {
+  if (state.field(ghostField)) return t("Tab accepts · Alt+↓ next · Esc hides");
+  return state.selection.main.empty ? "" : t("Ctrl+Enter for alternatives");
+}
+
+async function offerSamples(parts, server) {
+  const { sample, set: sets } = await call(server.first_visit);
+  parts.samples.replaceChildren(...sets.map(({ name, about, rule }) => {
+    const onclick = () => reporting(parts.problem, async () => {
+      await desk.create({ ...sample, rules: asRows(rule) });
+      emit("ask");
+    });
+    return make("button", { onclick }, make("strong", {}, t(name)), make("span", { className: "muted" }, t(about)));
+  }));
+}
 
 export function mount(element, server) {
   const parts = partsOf(element);
-  let listed = "";
-
-  function listDrafts(titles) {
-    const listing = JSON.stringify([titles, desk.draft.id]);
-    if (listing === listed) return;
-    listed = listing;
-    parts.drafts.replaceChildren(...titles.map(({ id, title }) => make("option", { value: id }, title)));
-    parts.drafts.value = desk.draft.id;
-    desk.draft.title = parts.drafts.selectedOptions[0].textContent;
-    // A reload then returns to this tab's draft, whatever other tabs have opened.
-    sessionStorage.setItem("draft", desk.draft.id);
+  putUpPaper(parts.paper);
+  startOutline(parts);
+  startSnapshots(parts, server);
+  const findMatches = startMatches(server, parts.problem);
+  parts.find.onclick = () => openSearchPanel(desk.editor);
+  for (const name of ["matches", "accepted"]) {
+    parts[name].checked = preference(name) === "on";
+    parts[name].onchange = () => {
+      prefer(name, parts[name].checked ? "on" : "off");
+      findMatches();
+    };
   }
 
-  const saveAll = startAutosave(server, {
-    onState(state, cause) {
-      setText(parts.saved, SAVE_STATES[state]);
-      if (state === "saving") return;
-      setText(parts.unsaved, cause ? `${cause} Keep this tab open: your text is saved as soon as it can be.` : "");
-    },
-    onSaved(titles, forked) {
-      listDrafts(titles);
-      if (!forked) return;
-      setText(parts.problem, "Another tab changed this draft too. Both versions are kept in the list of drafts.");
-    },
-  });
-
-  async function open(serverFunction, args) {
-    try {
-      await saveAll();
-      const { text, titles, ...draft } = await call(serverFunction, args);
-      await saveAll(); // Whatever was typed in the meantime.
-      desk.draft = draft;
-      listDrafts(titles);
-      showText(parts.paper, text, draft.view.cursor);
-      setText(parts.saved, SAVE_STATES.saved);
-      emit("opened");
-    } finally {
-      if (desk.draft) parts.drafts.value = desk.draft.id;
-    }
+  function describe() {
+    setText(parts.count, describeCount(desk.editor));
+    setText(parts.hint, hint(desk.editor));
+    parts.welcome.hidden = desk.editor.state.doc.length > 0 || desk.draft.rules.length > 0;
   }
-
-  async function importFile(file) {
-    if (file.size > MAX_FILE_MEGABYTES * 2 ** 20) {
-      throw new Error(`${file.name} is larger than the limit of ${MAX_FILE_MEGABYTES} MB.`);
-    }
-    await open(server.import_draft, { name: file.name, data: await base64(file) });
-  }
-
-  const attempt = (action) => reporting(parts.problem, action);
-  parts.drafts.onchange = () => {
-    const id = Number(parts.drafts.value);
-    attempt(() => open(server.open_draft, { id }));
-  };
-  parts.create.onclick = () => attempt(() => open(server.new_draft));
-  parts.open.onclick = () => parts.file.click();
-  parts.file.onchange = async () => {
-    if (parts.file.files.length) await attempt(() => importFile(parts.file.files[0]));
-    parts.file.value = "";
-  };
-  parts.rename.onclick = () => {
-    const title = prompt("Title of this draft", desk.draft.title);
-    if (title) attempt(async () => listDrafts(await call(server.rename_draft, { id: desk.draft.id, title })));
-  };
-  parts.download.onchange = () => attempt(async () => {
-    const [suffix, text] = [parts.download.value, wholeText()];
-    parts.download.value = "";
-    // Text needs no server, so it can be rescued even when the app has gone.
-    download(desk.draft.title + suffix, suffix === ".docx"
-      ? fromBase64(await call(server.word_file, { text }))
-      : text.replaceAll("\n", desk.draft.view.newline ?? "\n"));
-  });
-
-  const id = Number(sessionStorage.getItem("draft")) || null;
-  attempt(() => open(server.open_draft, { id }).catch(() => open(server.open_draft)));
-}
-
-function base64(file) {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(reader.result.split(",")[1] ?? "");
-    reader.onerror = () => reject(new Error(`${file.name} cannot be read.`));
-    reader.readAsDataURL(file);
-  });
+  for (const event of ["moved", "ghost", "rules", "opened"]) on(event, describe);
+  reporting(parts.problem, () => offerSamples(parts, server));
 }

@@ -1,36 +1,71 @@
 import { call, poll } from "./call.js";
-import { emit } from "./desk.js";
-import { partsOf, reporting, setText } from "./dom.js";
+import { desk, emit } from "./desk.js";
+import { button, make, partsOf, reporting, setText } from "./dom.js";
+import { language, t, told } from "./language.js";
 
-const megabytes = (bytes) => Math.round(bytes / 1e6).toLocaleString("en");
+const megabytes = (bytes) => Math.round(bytes / 1e6);
+const languageNames = new Intl.DisplayNames(language, { type: "language" });
+
+function describe({ model, device, loading }, download) {
+  if (download) {
+    const amounts = { done: megabytes(download.done_bytes), total: megabytes(download.total_bytes) };
+    return t("Downloading {model}, once: {done} of {total} MB", { model: download.model, ...amounts });
+  }
+  if (loading) return t("Loading the model… You can write meanwhile.");
+  return model ? t("{model} on {device}", { model: model.split(/[\\/]/).findLast(Boolean), device: device.toUpperCase() }) : t("No model");
+}
 
 export function mount(element, server) {
   const parts = partsOf(element);
-  let model = null;
+  let [model, dismissed] = [null, null];
 
   const refresh = poll(async () => {
     const status = await call(server.model_status);
-    const { download } = status;
-    const downloading = download && download.done_bytes < download.total_bytes;
-    parts.progress.hidden = !downloading;
-    if (downloading) {
-      parts.progress.value = download.done_bytes / download.total_bytes;
-      const amount = `${megabytes(download.done_bytes)} of ${megabytes(download.total_bytes)} MB`;
-      setText(parts.status, `Downloading ${download.model}, once: ${amount}`);
-    } else if (status.loading) {
-      setText(parts.status, "Loading the model… You can write meanwhile.");
-    } else {
-      setText(parts.status, status.model ? `${status.model} on ${status.device.toUpperCase()}` : "No model");
+    const download = status.download?.done_bytes < status.download?.total_bytes ? status.download : null;
+    parts.progress.hidden = !download;
+    if (download) parts.progress.value = download.done_bytes / download.total_bytes;
+    setText(parts.status, describe(status, download));
+    parts.status.title = status.model ?? "";
+    const error = told(status.error ?? "");
+    setText(parts.problem, error === dismissed ? "" : error);
+    if (status.model !== model || desk.isModelReady === status.loading) {
+      [model, desk.isModelReady] = [status.model, !status.loading];
+      emit("model");
     }
-    setText(parts.problem, status.error ?? "");
-    if (status.model !== model) emit("model", (model = status.model));
-    return status.loading || downloading ? 300 : 2000;
+    return status.loading || download ? 300 : 2000;
   });
 
-  parts.change.onclick = async () => {
-    const name = prompt("A Hugging Face name or a folder. Leave it empty for the default.", model ?? "");
-    if (name === null) return;
+  async function choose(name) {
+    parts.picker.close();
+    dismissed = null;
     await reporting(parts.problem, () => call(server.choose_model, { name }));
     refresh();
+  }
+
+  function line(listed) {
+    const name = make("th", { scope: "row" }, listed.name, " ", make("span", { className: "warning" }, listed.is_tried ? "" : t("not tried")));
+    const facts = [
+      listed.languages.map((code) => languageNames.of(code)).join(", "),
+      listed.licence,
+      listed.is_on_disk ? t("on disk") : `${listed.download_gigabytes} GB`,
+      `${listed.memory_gigabytes} GB`,
+      t("about {seconds} s", { seconds: listed.seconds }),
+      listed.name === model ? t("in use") : button(t("Use"), () => choose(listed.name)),
+    ];
+    return make("tr", {}, name, ...facts.map((fact) => make("td", {}, fact)));
+  }
+
+  parts.change.onclick = () => reporting(parts.problem, async () => {
+    parts.picker.showModal();
+    parts.listed.replaceChildren(...(await call(server.list_models)).map(line));
+  });
+  parts.other.onsubmit = (event) => {
+    event.preventDefault();
+    choose(parts.name.value.toWellFormed());
+  };
+  parts.usual.onclick = () => choose("");
+  parts.problem.onclick = () => {
+    dismissed = parts.problem.textContent;
+    setText(parts.problem, "");
   };
 }

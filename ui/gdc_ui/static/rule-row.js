@@ -1,6 +1,7 @@
 // One rule's controls. Each control's name is the field of the rule that it edits.
 
 import { colourClass, partsOf, percent, setText } from "./dom.js";
+import { t, told } from "./language.js";
 
 export const NEW_RULES = {
   words: { kind: "words", words: "", match: "any", forms: true, share: 0.5 },
@@ -14,7 +15,10 @@ export const NEW_RULES = {
   classifier: { kind: "classifier", model: "", label: "", threshold: "0.5", share: 1 },
 };
 
-const shareText = (share) => `${{ 0: "Never", 1: "Always" }[share] ?? percent(share)} · μ ${share.toFixed(2)}`;
+const shareText = (share) => `${{ 0: t("Never"), 1: t("Always") }[share] ?? percent(share)} · μ ${share.toFixed(2)}`;
+
+/** A rules file gives lists, which stay lists until they are edited. */
+const fieldValue = (name, value) => (Array.isArray(value) ? value.join(name === "words" ? ", " : "\n") : value ?? "");
 
 export class RuleRow {
   constructor(template, rule, onInput) {
@@ -26,8 +30,13 @@ export class RuleRow {
     this.parts = partsOf(this.element);
     this.fields = Object.fromEntries([...this.element.querySelectorAll("[name]")].map((field) => [field.name, field]));
     for (const [name, field] of Object.entries(this.fields)) {
-      field[field.type === "checkbox" ? "checked" : "value"] = rule[name] ?? "";
+      field[field.type === "checkbox" ? "checked" : "value"] = fieldValue(name, rule[name]);
     }
+    this.fields.name.hidden = !rule.name;
+    this.parts.naming.onclick = () => {
+      this.fields.name.hidden = false;
+      this.fields.name.focus();
+    };
     this.parts.share.value = 100 * rule.share;
     setText(this.parts.shareText, shareText(rule.share));
 
@@ -49,12 +58,12 @@ export class RuleRow {
 
   showPlace(number, entries) {
     setText(this.parts.number, String(number || ""));
-    if (this.parts.count) setText(this.parts.count, entries > 1 ? `${entries.toLocaleString("en")} entries` : "");
+    if (this.parts.count) setText(this.parts.count, entries > 1 ? t("{entries} entries", { entries }) : "");
   }
 
   showInsight(insight) {
-    setText(this.parts.insight, insight?.notes.join(" ") ?? "");
-    setText(this.parts.warning, insight?.warnings.join(" ") ?? "");
+    setText(this.parts.insight, insight?.notes.map(told).join(" ") ?? "");
+    setText(this.parts.warning, insight?.warnings.map(told).join(" ") ?? "");
   }
 
   /** Edits a field as the writer would. */

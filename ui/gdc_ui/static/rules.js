@@ -1,7 +1,9 @@
 import { call, debounce, oneAtATime } from "./call.js";
-import { aroundCursor, currentRules, desk, emit, filledRows, lengthChoice, notes, on } from "./desk.js";
-import { make, partsOf, reporting } from "./dom.js";
+import { asRows, currentRules, desk, emit, filledRows, lengthChoice, notes, on, textBefore } from "./desk.js";
+import { make, offerUndo, partsOf, reporting, setText } from "./dom.js";
+import { t } from "./language.js";
 import { NEW_RULES, RuleRow } from "./rule-row.js";
+import { startRuleSets } from "./rule-sets.js";
 import { startTrial } from "./trial.js";
 
 const INSIGHT_PAUSE = 1200;
@@ -34,7 +36,7 @@ export function mount(element, server) {
   const inspectSoon = debounce(oneAtATime(async () => {
     const [rows, rules] = [filledRows(), currentRules()];
     if (!rows.length) return;
-    const asked = { text: aroundCursor().text, rules, length: lengthChoice(), notes: notes() };
+    const asked = { text: textBefore(), rules, length: lengthChoice(), notes: notes() };
     // A rule that cannot be met is reported by `check`.
     const insights = await call(server.inspect_rules, asked).catch(() => []);
     // The model had something more urgent to do.
@@ -46,7 +48,7 @@ export function mount(element, server) {
   async function widen(row, view) {
     const { topic, words } = row;
     if (!topic.trim()) return;
-    view.showInsight({ notes: ["Finding its words…"], warnings: [] });
+    view.showInsight({ notes: [t("Finding its words…")], warnings: [] });
     try {
       const found = await call(server.widen_topic, { topic });
       view.showInsight(null);
@@ -58,7 +60,7 @@ export function mount(element, server) {
 
   function show(row) {
     const view = new RuleRow(template, row, () => {
-      emit("rules");
+      changed();
       checkSoon();
     });
     function findWords() {
@@ -71,16 +73,34 @@ export function mount(element, server) {
       if (target.name === "topic") findWords();
       settle();
     };
-    view.parts.remove.onclick = () => {
-      desk.draft.rules = desk.draft.rules.filter((other) => other !== row);
-      views.delete(row);
-      view.element.remove();
-      emit("rules");
-      settle();
-    };
+    view.parts.remove.onclick = () => replaceRows(desk.draft.rules.filter((other) => other !== row), t("Rule removed."));
     views.set(row, view);
     parts.rows.append(view.element);
     return view;
+  }
+
+  function showAll() {
+    for (const [row, view] of views) {
+      if (desk.draft.rules.includes(row)) continue;
+      view.element.remove();
+      views.delete(row);
+    }
+    parts.rows.append(...desk.draft.rules.map((row) => (views.get(row) ?? show(row)).element));
+  }
+
+  function changed() {
+    // Undoing an earlier step would take this one with it.
+    setText(parts.done, "");
+    emit("rules");
+  }
+
+  function replaceRows(rows, done) {
+    const earlier = desk.draft.rules;
+    desk.draft.rules = rows;
+    showAll();
+    changed();
+    settle();
+    if (done && earlier.length) offerUndo(parts.done, done, () => replaceRows(earlier));
   }
 
   function add(name) {
@@ -88,7 +108,7 @@ export function mount(element, server) {
     const row = { ...NEW_RULES[name], colour: [...taken.keys(), taken.length].find((colour) => !taken.includes(colour)) };
     desk.draft.rules.push(row);
     show(row).focus();
-    emit("rules");
+    changed();
     settle();
   }
 
@@ -97,20 +117,14 @@ export function mount(element, server) {
     add(parts.more.value);
     parts.more.value = "";
   };
-  element.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.isComposing) return;
-    // Leaving the field commits it, so a topic that was just typed gets its words first.
-    desk.editor.focus();
-    emit("ask");
-  });
   call(server.topic_names).then((names) => parts.topics.append(...names.map((value) => make("option", { value }))));
   startTrial(parts, server);
+  startRuleSets(parts, server, (name, rules) => replaceRows(asRows(rules), t("Using “{name}”.", { name })));
   on("rules-settled", inspectSoon);
   on("dealt", inspectSoon);
   on("opened", () => {
-    views.clear();
-    parts.rows.replaceChildren();
-    desk.draft.rules.forEach(show);
+    setText(parts.done, "");
+    showAll();
     check();
     inspectSoon();
   });

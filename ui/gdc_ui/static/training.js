@@ -2,29 +2,31 @@ import { call, poll } from "./call.js";
 import { clock } from "./chart.js";
 import { comparer } from "./compare.js";
 import { drawCurves } from "./curves.js";
-import { currentRules, desk, emit, filledRows, lengthChoice, on, wholeText } from "./desk.js";
-import { download, fromBase64, make, partsOf, percent, reporting, setText } from "./dom.js";
+import { colours, currentRules, desk, emit, lengthChoice, on, wholeText } from "./desk.js";
+import { make, partsOf, percent, reporting, setText } from "./dom.js";
+import { download, fromBase64 } from "./files.js";
+import { t, told } from "./language.js";
 
 const isUnderWay = (run) => run.state === "loading" || run.state === "training";
 const targets = (run) => run.targets.map(({ name, share }) => `${name} ${percent(share)}`).join(", ");
 
+/** In sentences, some of them false. */
 function describe(run, chosen) {
   const { state, summary } = run;
-  const outdated = run.is_current ? "" : " Out of date: the rules or model have changed.";
-  if (state === "loading") return "Starting…";
-  if (state === "training") return `Training: at most ${clock(Math.max(0, run.max_seconds - summary.seconds))} left.${outdated}`;
-  if (run.message) return run.message + (run.can_resume ? " It can go on from its last save." : "");
-  const reason = summary.settled ? ", when it stopped improving" : "";
-  const ended = `${state === "stopped" ? "Stopped" : "Finished"} after ${clock(summary.seconds)}${reason}`;
-  if (!run.has_adapter) return `${ended}, before it had learned anything.`;
-  const idle = summary.helped === false && run.id !== chosen ? " It did not clearly help, so it was not switched on." : "";
-  return `${ended}.${idle}${outdated}`;
+  const outdated = !run.is_current && t("Out of date: the rules or model have changed.");
+  if (state === "loading") return [t("Starting…")];
+  if (state === "training") return [t("Training: at most {time} left.", { time: clock(Math.max(0, run.max_seconds - summary.seconds)) }), outdated];
+  if (run.message) return [told(run.message), run.can_resume && t("It can go on from its last save.")];
+  const time = clock(summary.seconds);
+  const finished = summary.settled ? t("Finished after {time}, when it stopped improving.", { time }) : t("Finished after {time}.", { time });
+  const ended = state === "stopped" ? t("Stopped after {time}.", { time }) : finished;
+  if (!run.has_adapter) return [ended, t("It had not learned anything yet.")];
+  return [ended, summary.helped === false && run.id !== chosen && t("It did not clearly help, so it was not switched on."), outdated];
 }
 
 export function mount(element, server) {
   const parts = partsOf(element);
-  const colours = () => filledRows().map((row) => row.colour);
-  const compare = comparer(parts, server, colours);
+  const compare = comparer(parts, server);
   /** The run whose curves are shown, and the one that the writer asked to see. */
   let shown = null;
   let wanted = null;
@@ -39,13 +41,13 @@ export function mount(element, server) {
 
   function listSources(runs, chosen) {
     parts.choice.hidden = !runs.length;
-    parts.source.replaceChildren(make("option", { value: "" }, "The base model"),
+    parts.source.replaceChildren(make("option", { value: "" }, t("The base model")),
       ...runs.map((run) => make("option", { value: run.id }, `${run.name}: ${targets(run)}`)));
     const run = runs.find(({ id }) => id === chosen);
     parts.source.value = run?.id ?? "";
     const idle = run && !run.serves;
-    setText(parts.note, idle ? "It was trained for other rules or another model, so the base model stands in." : "");
-    setText(parts.start, run?.serves ? "Retrain" : "Train");
+    setText(parts.note, idle ? t("It was trained for other rules or another model, so the base model stands in.") : "");
+    setText(parts.start, run?.serves ? t("Retrain") : t("Train"));
     desk.runs = runs;
     emit("runs");
   }
@@ -59,7 +61,7 @@ export function mount(element, server) {
 
   function drawRun(run, report, chosen, busy) {
     whenChanged("name", [run.id, run.name], () => (parts.name.value = run.name));
-    setText(parts.status, describe(run, chosen));
+    setText(parts.status, describe(run, chosen).filter(Boolean).join(" "));
     parts.progress.hidden = !isUnderWay(run);
     if (run.state === "training") parts.progress.value = run.summary.progress;
     else parts.progress.removeAttribute("value");
@@ -85,7 +87,7 @@ export function mount(element, server) {
     const usable = runs.filter((run) => run.has_adapter);
     whenChanged("sources", [usable, chosen], () => listSources(usable, chosen));
     const others = runs.filter((run) => run !== shown).map((run) =>
-      ({ id: run.id, name: run.name, about: targets(run) + (run.is_current ? "" : " · out of date") }));
+      ({ id: run.id, name: run.name, about: targets(run) + (run.is_current ? "" : ` · ${t("out of date")}`) }));
     whenChanged("others", others, () => listOthers(others));
     return busy ? 1000 : 4000;
   });
@@ -114,7 +116,7 @@ export function mount(element, server) {
   parts.export.onclick = acting(async () =>
     download(`${shown.name}.zip`, fromBase64(await call(server.export_run, { id: shown.id }))));
   parts.delete.onclick = acting(() =>
-    confirm(`Delete “${shown.name}” and its adapter? This cannot be undone.`) && call(server.delete_run, { id: shown.id }));
+    confirm(t("Delete “{name}” and its adapter? This cannot be undone.", shown)) && call(server.delete_run, { id: shown.id }));
   on("rules-settled", refresh);
   on("opened", refresh);
 }

@@ -2,17 +2,17 @@
 
 import { call, debounce, oneAtATime } from "./call.js";
 import { highlighted, numbered, verdict } from "./card.js";
-import { currentRules, filledRows, on } from "./desk.js";
+import { colours, currentRules, on } from "./desk.js";
 import { make, reporting } from "./dom.js";
 
 export function startTrial(parts, server) {
   const judge = oneAtATime(() => reporting(parts.trialProblem, async () => {
-    const [text, colours] = [parts.tried.value.toWellFormed(), filledRows().map((row) => row.colour)];
+    const [text, tints] = [parts.tried.value.toWellFormed(), colours()];
     let items = [];
     try {
       if (!text.trim()) return;
       const trial = await call(server.try_text, { text, rules: currentRules() });
-      const rules = numbered(trial.rules, colours);
+      const rules = numbered(trial.rules, tints);
       items = trial.sentences.map((sentence) => make("li", { className: "tried" },
         make("p", { className: "prose" }, ...highlighted(sentence, rules)),
         make("div", { className: "chips" }, ...rules.map((rule) => verdict(rule, sentence.met[rule.name])))));
