@@ -276,3 +276,9 @@ def test_the_app_can_be_installed(browser, chromium, real_app, tmp_path):
         device = context.new_cdp_session(Tab(context, real_app.url).page)
         assert '"GDC Writer"' in device.send("Page.getAppManifest")["data"]
         assert device.send("Page.getInstallabilityErrors") == {"installabilityErrors": []}
+
+
+def test_an_idle_page_asks_for_no_frames(tab):
+    # Requests are numbered, so two in a row show that nothing else made one in between.
+    gap = "new Promise((go) => { const id = requestAnimationFrame(() => go(requestAnimationFrame(() => {}) - id)); })"
+    assert any(tab.page.evaluate(gap) == 1 for _ in range(600))

@@ -13,6 +13,8 @@ from gdc_ui.downloads import Downloads
 from gdc_ui.panels import cards, drafts, editor, model, rules, training
 from gdc_ui.panels.panel import STATIC, panel
 
+QUEUE_PAUSE_SECONDS = 0.1
+
 
 def build(studio: Studio, downloads: Downloads) -> gr.Blocks:
     page = gr.Blocks(title="GDC Writer", analytics_enabled=False, fill_width=True)
@@ -26,6 +28,8 @@ def build(studio: Studio, downloads: Downloads) -> gr.Blocks:
             panel("training", training.functions(studio))
         panel("editor", editor.functions(studio))
         panel("cards", cards.functions(studio))
+    # The idle queue would wake 1,000 times a second, each time taking a core from the model.
+    page._queue.sleep_when_free = page._queue.progress_update_sleep_when_free = QUEUE_PAUSE_SECONDS
     return page
 
 

@@ -1,6 +1,6 @@
 // The text area itself.
 
-import { drawSelection, EditorState, EditorView, history, isolateHistory, placeholder } from "../codemirror.js";
+import { EditorState, EditorView, history, isolateHistory, placeholder } from "../codemirror.js";
 import { desk, emit, setView } from "../desk.js";
 import { language, t } from "../language.js";
 import { acceptedField, acceptedRanges, acceptedText, markAccepted } from "./accepted.js";
@@ -26,7 +26,6 @@ function announce(update) {
 
 const extensions = [
   history({ minDepth: 1000 }),
-  drawSelection(),
   EditorView.lineWrapping,
   placeholder(t("Begin your story here, or open a file from Drafts.")),
   EditorView.contentAttributes.of({ "aria-label": t("Draft text"), spellcheck: "true", lang: language, tabindex: 0 }),
