@@ -3,13 +3,17 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from statistics import mode
 from tempfile import TemporaryDirectory
+from zipfile import ZipFile
 
 from charset_normalizer import from_bytes
 
 from gdc_models.errors import GdcError
+
+MAX_UNPACKED_BYTES = 256 * 2**20
 
 
 def read_bytes(path: Path, what: str, max_bytes: int) -> bytes:
@@ -25,6 +29,13 @@ def within_limit(data: bytes, subject: str, max_bytes: int) -> bytes:
     if len(data) > max_bytes:
         raise GdcError(f"{subject} is larger than the limit of {max_bytes >> 20} MB.")
     return data
+
+
+def check_unpacked_size(archive: bytes) -> None:
+    """Like the readers of Office files, it raises all sorts of errors, which the caller words."""
+    with ZipFile(BytesIO(archive)) as opened:
+        if sum(member.file_size for member in opened.infolist()) > MAX_UNPACKED_BYTES:
+            raise ValueError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB")
 
 
 def decode_as_saved(data: bytes, name: str, encodings: list[str] | None = None) -> str:

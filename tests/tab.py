@@ -23,7 +23,7 @@ class Tab:
         self.editor = self.page.locator(".cm-content[aria-label]")
         self.cards = self.page.locator(".card-list .card:not(.writing) .prose")
         self.ghost = self.page.locator(".ghost")
-        expect(self.editor).to_be_focused()
+        expect(self.page.locator(".saved")).not_to_be_empty()
 
     def desk(self, code):
         return self.page.evaluate(f"import('/gdc/desk.js').then(({{ desk, wholeText }}) => {code})")
@@ -101,6 +101,14 @@ class Tab:
 
     def wait_for_slate(self):
         expect(self.button("Suggest more")).to_be_visible()
+
+    def check_accessibility(self, axe_script):
+        self.page.evaluate(axe_script)
+        for scheme in ("light", "dark"):
+            self.page.emulate_media(color_scheme=scheme)
+            found = self.page.evaluate("axe.run({ resultTypes: ['violations'] })")["violations"]
+            serious = [(each["id"], each["nodes"][0]) for each in found if each["impact"] in ("serious", "critical")]
+            assert not serious, serious
 
     def downloaded(self, action):
         with self.page.expect_download() as download:

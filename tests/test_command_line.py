@@ -106,7 +106,7 @@ def test_convert_goes_to_word_and_back(run, tmp_path):
         ("suggest draft.md --model .", "has no config.json"),
         ("suggest draft.md --adapter missing", "no adapter in missing"),
         ("suggest draft.md --out slate.pdf", "must end in one of .csv"),
-        ("suggest draft.md --out ./draft.md", "is the draft itself"),
+        ("suggest draft.md --out ./draft.md", "is the input itself"),
         ("train draft.md --rules rules.toml --out draft.md", "Cannot write in draft.md"),
         ("train draft.md --rules rules.toml --out run --max-seconds 0", "above 0"),
         ("export-run . run.zip", "run.json: No such file"),

@@ -25,3 +25,10 @@ def test_the_rules_page(tmp_path):
     (tmp_path / "rules.toml").write_text(example("rules.md", "toml"))
     assert [rule.share for rule in parse_rules(tmp_path / "rules.toml")] == [0.5, 0, 1]
     assert all(f"`{name}`" in (DOCS / "rules.md").read_text(encoding="utf-8") for name in built_in_topics())
+
+
+def test_the_batch_example(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(example("batches.md", "python"), names)
+    assert sum(line.met["she"] for line in names["batch"].lines) == 6 and (tmp_path / "lines.xlsx").exists()

@@ -19,23 +19,12 @@ def accepted(tab):
 
 
 def test_one_click_gives_a_first_result_and_every_state_passes_axe(open_tab, home, axe_script):
-    def check():
-        tab.page.evaluate(axe_script)
-        for scheme in ("light", "dark"):
-            tab.page.emulate_media(color_scheme=scheme)
-            violations = tab.page.evaluate("axe.run({ resultTypes: ['violations'] })")["violations"]
-            assert [
-                (v["id"], v["nodes"][0]["html"], v["nodes"][0]["failureSummary"])
-                for v in violations
-                if v["impact"] in ("serious", "critical")
-            ] == []
-
     with RunningApp(home, REAL_MODEL) as app:
         tab = open_tab(app)
         tab.page.set_viewport_size({"width": 1024, "height": 700})
         sample = tab.page.get_by_role("button", name="Sea and lamplight")
         expect(sample).to_be_visible()
-        check()
+        tab.check_accessibility(axe_script)
         sample.click()
         tab.wait_for_slate()
         assert tab.cards.count() == 6
@@ -44,11 +33,11 @@ def test_one_click_gives_a_first_result_and_every_state_passes_axe(open_tab, hom
             assert tab.page.locator(panel).evaluate("(panel) => panel.scrollWidth <= panel.clientWidth")
         tab.page.get_by_text("Limits and notes").click()
         tab.click("Find")
-        check()
+        tab.check_accessibility(axe_script)
         for name in ("Drafts", "Outline", "Snapshots", "Rule sets", "Change model", "Settings", "Keys"):
             tab.click(name)
             expect(tab.page.locator("dialog[open] :is(li, tbody tr, select, form)").first).to_be_visible()
-            check()
+            tab.check_accessibility(axe_script)
             tab.press("Escape")
         tab.page.get_by_role("tab", name="History").click()
         tab.click("Train")
@@ -56,7 +45,7 @@ def test_one_click_gives_a_first_result_and_every_state_passes_axe(open_tab, hom
         app.kill()
         tab.type("!")
         tab.see("Not saved")
-        check()
+        tab.check_accessibility(axe_script)
         app.start()
 
 

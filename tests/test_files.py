@@ -18,7 +18,7 @@ from markdown_it import MarkdownIt
 from gdc_core import Candidate, GdcError, Slate, Span, export_slate
 from gdc_core.studio.drafts import convert_draft, draft_from_bytes, draft_to_bytes, open_draft
 from gdc_core.studio.emphasis import Styled, read_runs, write_runs
-from gdc_core.studio.export import exporter
+from gdc_core.studio.export import Export, exporter
 
 ENGLISH = "“It’s late,” said Renée — and the café’s lamps went out one by one.\n\nShe walked home along the quay.\n"
 JAPANESE = "ある日の暮れ方、霧の港で一匹の狐を見た。\n狐は何も言わずに、暗い海の方へ歩いていった。\n"
@@ -29,8 +29,12 @@ def slate_of(*texts, name="sea"):
     return Slate(candidates, wanted={name: len(texts)}, source={"model": "m", "seed": 0})
 
 
+def exported(suffix, slate):
+    return exporter(suffix)(Export.of_slate(slate))
+
+
 def csv_rows(slate):
-    return list(csv.DictReader(io.StringIO(exporter(".csv")(slate).decode("utf-8-sig"), newline="")))
+    return list(csv.DictReader(io.StringIO(exported(".csv", slate).decode("utf-8-sig"), newline="")))
 
 
 @pytest.mark.parametrize(
@@ -114,7 +118,7 @@ def test_text_is_converted_character_for_character_and_never_over_itself(tmp_pat
     convert_draft(tmp_path / "in.txt", tmp_path / "out.md")
     assert (tmp_path / "out.md").read_bytes() == text.encode()
     (tmp_path / "link.txt").symlink_to("in.txt")
-    for target, cause in (("link.txt", "the draft itself"), ("out.pdf", "must end in")):
+    for target, cause in (("link.txt", "the input itself"), ("out.pdf", "must end in")):
         with pytest.raises(GdcError, match=cause):
             convert_draft(tmp_path / "in.txt", tmp_path / target)
     assert (tmp_path / "in.txt").read_bytes() == text.encode(encoding)
@@ -143,7 +147,7 @@ AWKWARD = ['Crème, "extra" rich\n抹茶 🍵', "=1+1", "{=1+1}", "- he said", "
 
 
 def test_a_workbook_keeps_text_as_text_with_its_highlights():
-    data = io.BytesIO(exporter(".xlsx")(slate_of(*AWKWARD, name="{=rule}")))
+    data = io.BytesIO(exported(".xlsx", slate_of(*AWKWARD, name="{=rule}")))
     header, *rows = openpyxl.load_workbook(data, rich_text=True).worksheets[0].iter_rows()
     assert [cell.value for cell in header] == ["text", "{=rule}", "model", "seed"]
     assert [(str(row[0].value), row[1].value) for row in rows] == [(text, 1) for text in AWKWARD]
@@ -152,7 +156,7 @@ def test_a_workbook_keeps_text_as_text_with_its_highlights():
 
 
 def test_a_word_file_has_each_text_with_its_highlight():
-    data = exporter(".docx")(slate_of(*AWKWARD, "a\x1bb"))
+    data = exported(".docx", slate_of(*AWKWARD, "a\x1bb"))
     assert [text for _, text, _ in as_word_shows(data)][::2] == [*AWKWARD, "a b", "Model: m. Seed: 0."]
     assert "<mark>C</mark>" in mammoth.convert_to_html(io.BytesIO(data), style_map="highlight => mark").value
 
@@ -160,13 +164,13 @@ def test_a_word_file_has_each_text_with_its_highlight():
 @pytest.mark.parametrize("is_marked", [True, False])
 def test_markdown_renders_as_the_text_itself(is_marked):
     slate = slate_of(*AWKWARD) if is_marked else Slate([Candidate(text, {}, []) for text in AWKWARD])
-    items = re.findall(r"<li>(.*?)(?:<br>✓ sea)?</li>", MarkdownIt().render(exporter(".md")(slate).decode()))
+    items = re.findall(r"<li>(.*?)(?:<br>✓ sea)?</li>", MarkdownIt().render(exported(".md", slate).decode()))
     assert all(item.startswith("<mark>") == is_marked and "<img" not in item for item in items)
     assert [html.unescape(re.sub("</?mark>", "", item).replace("<br>", "\n")) for item in items] == AWKWARD
 
 
 def test_plain_text_has_a_line_for_each_candidate():
-    assert exporter(".txt")(slate_of(" One.\n\nTwo.", "三")).decode() == "One. Two.\n三\n"
+    assert exported(".txt", slate_of(" One.\n\nTwo.", "三")).decode() == "One. Two.\n三\n"
 
 
 def test_a_rule_named_text_does_not_hide_the_text():
@@ -181,7 +185,7 @@ def test_a_rule_named_text_does_not_hide_the_text():
 @given(st.lists(st.text(min_size=1), max_size=4))
 def test_json_lines_and_dicts_round_trip(texts):
     slate = slate_of(*texts)
-    lines = [json.loads(line) for line in exporter(".jsonl")(slate).splitlines()]
+    lines = [json.loads(line) for line in exported(".jsonl", slate).splitlines()]
     assert [line["text"] for line in lines] == texts
     assert all(line["spans"] == [{"rule": "sea", "start": 0, "end": 1}] for line in lines)
     assert Slate.from_dict(json.loads(json.dumps(slate.to_dict()))) == slate

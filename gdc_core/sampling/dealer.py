@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -9,8 +10,8 @@ import numpy as np
 from gdc_core.rules.rule import Cell, Rule, quote_names
 from gdc_core.sampling.aims import Aim
 from gdc_core.sampling.endings import finished_words
-from gdc_core.sampling.pool import Pool
-from gdc_core.sampling.quotas import draw_quotas, plan_cells
+from gdc_core.sampling.pool import Entry, Pool
+from gdc_core.sampling.quotas import Counts, draw_quotas, plan_cells
 from gdc_core.sampling.reference import Reference
 from gdc_core.sampling.rounds import Order, write_round
 from gdc_core.sampling.row import Row
@@ -25,6 +26,19 @@ FEWEST_SCOUTS = 12
 # Rows in a row that may bring the slate no nearer before it is given up, or openings may repeat.
 PATIENCE = 320
 OPENING_PATIENCE = 24
+POOR_YIELD = 0.25
+PUSH_STEP = 0.3
+
+
+@dataclass(frozen=True)
+class Demand:
+    """For a part of a batch, whose counts and limit on openings are set by the whole."""
+
+    quotas: Counts
+    same_opening: int
+    round_rows: int
+    # The part of their strength at which nudges begin. It rises while few rows succeed.
+    push: float
 
 
 class Dealer:
@@ -36,13 +50,16 @@ class Dealer:
         pool: Pool,
         n: int,
         rng: np.random.Generator,
+        demand: Demand | None = None,
     ) -> None:
         self._reference, self._rules, self._cells = reference, rules, cells
         self._pool, self._n, self._rng = pool, n, rng
+        self._push = demand.push if demand else 1.0
         self._aim: Callable[[Cell], Aim] = cache(
             lambda cell: Aim(reference.model.vocabulary, rules, cell, reference.learned)
         )
-        self._quotas = draw_quotas(rules, cells, n, rng)
+        self._demand = demand
+        self._quotas = demand.quotas if demand else draw_quotas(rules, cells, n, rng)
         self._writing: dict[Row, int] = {}
         self._fruitless_rows = 0
         self._replan()
@@ -57,8 +74,11 @@ class Dealer:
                 self._writing = {}
                 self._replan()
             self._fruitless_rows += sum(order.starters for order in orders.values())
-            if sum(self._missing().values()) < sum(missing.values()):
+            gained = sum(missing.values()) - sum(self._missing().values())
+            if gained > 0:
                 self._fruitless_rows = 0
+            if gained < POOR_YIELD * sum(order.finishers for order in orders.values()):
+                self._push = min(1.0, self._push + PUSH_STEP)
 
     def slate(self) -> Slate:
         """What can be shown now, with rows that are still being written where finished ones are lacking."""
@@ -78,6 +98,18 @@ class Dealer:
         wanted = {rule.name: int(quota) for rule, quota in zip(self._rules, self._quotas, strict=True)}
         return Slate(sorted(candidates, key=lambda candidate: candidate.id), wanted=wanted)
 
+    def take(self) -> list[Entry]:
+        """Hands over the finished candidates that the plan has a place for. The rest is then a smaller slate."""
+        taken = []
+        for cell, count in self._plan.items():
+            entries = self._pool.entries[cell]
+            ready, entries[:] = entries[:count], entries[count:]
+            self._plan[cell] -= len(ready)
+            self._quotas = self._quotas - len(ready) * np.array(cell, dtype=np.int64)
+            taken += ready
+        self._n -= len(taken)
+        return taken
+
     def shortfall(self, reason: str | None) -> str | None:
         """Without a reason, the writer stopped it, and no rule is to blame."""
         missing = self._missing()
@@ -86,9 +118,15 @@ class Dealer:
         count = self._n - sum(missing.values())
         if reason is None:
             return f"Only {count} of {self._n} suggestions were finished before you stopped."
-        made = f"Only {count} of {self._n} suggestions could be made {reason}."
+        return f"Only {count} of {self._n} suggestions could be made {reason}. {self.cause()}"
+
+    def cause(self) -> str | None:
+        """Why candidates are missing, if any are."""
+        missing = self._missing()
+        if not missing:
+            return None
         if not self._rules:
-            return f"{made} The rest were repeats, unfinished or outside the length limits."
+            return "The rest were repeats, unfinished or outside the length limits."
         cell = max(missing, key=lambda cell: missing[cell])
         record = self._pool.records[cell]
         # Where most rows missed some rules, those are to blame. Otherwise any of the cell's rules may be.
@@ -96,7 +134,7 @@ class Dealer:
         suspects = [(self._rules[index], cell[index]) for index in blamed or range(len(cell))]
         meet, avoid = (quote_names([rule for rule, holds in suspects if holds == value]) for value in (True, False))
         demand = f"meet {meet} and avoid {avoid}" if meet and avoid else f"meet {meet}" if meet else f"avoid {avoid}"
-        return f"{made} The model wrote too few different ones that {demand}."
+        return f"The model wrote too few different ones that {demand}."
 
     def _replan(self) -> None:
         records = [self._pool.records[cell] for cell in self._cells]
@@ -105,6 +143,7 @@ class Dealer:
         in_hand = [len(self._pool.entries[cell]) for cell in self._cells]
         costs = [max(1, 0.5 / record.success_rate) for record in records]
         counts = plan_cells(self._cells, self._quotas, self._n, shares, in_hand, costs)
+        assert counts is not None, "the quotas came from counts that meet them"
         self._plan = {cell: int(count) for cell, count in zip(self._cells, counts, strict=True) if count}
 
     def _missing(self) -> dict[Cell, int]:
@@ -114,13 +153,14 @@ class Dealer:
     def _orders(self, missing: dict[Cell, int]) -> dict[Aim, Order]:
         wishes = {}
         for cell, lack in missing.items():
-            aim = self._aim(cell)
+            aim = self._aim(cell) if self._push == 1 else self._aim(cell).pushed(self._push)
             finishers = math.ceil(lack / self._pool.records[cell].success_rate)
             scouts = max(FEWEST_SCOUTS, SCOUTS_A_FINISHER * finishers)
             # Spare rows cover for those that will miss, or give a choice.
             finishers *= 2 if aim.is_chancy or self._pool.is_ranked else 1
             wishes[aim] = Order(scouts if aim.wants else finishers, finishers)
-        scale = min(1, ROUND_ROWS / sum(wish.starters for wish in wishes.values()))
+        rows = self._demand.round_rows if self._demand else ROUND_ROWS
+        scale = min(1, rows / sum(wish.starters for wish in wishes.values()))
         return {
             aim: Order(starters := math.ceil(scale * wish.starters), min(wish.finishers, self._most(aim, starters)))
             for aim, wish in wishes.items()
@@ -134,6 +174,7 @@ class Dealer:
     def _write(self, orders: dict[Aim, Order], checkpoint: Checkpoint) -> Iterator[None]:
         pool = self._pool
         same_opening = math.ceil(self._n / 20) if self._fruitless_rows < OPENING_PATIENCE else self._n
+        same_opening = self._demand.same_opening if self._demand else same_opening
         for aim, order in orders.items():
             pool.records[aim.cell].starters += order.starters
             pool.records[aim.cell].finishers += order.finishers
@@ -150,7 +191,6 @@ class Dealer:
 
     def _is_settled(self) -> bool:
         """Cards go to the first rows started, not the first to finish, which would favour short ones."""
-        entries = self._pool.entries[self._cells[0]]
-        return len(entries) >= self._n and all(
-            row.done or id > entries[self._n - 1].id for row, id in self._writing.items()
-        )
+        dealt = self._pool.entries[self._cells[0]][: self._n]
+        last = dealt[-1].id if dealt else -1
+        return len(dealt) == self._n and all(row.done or id > last for row, id in self._writing.items())

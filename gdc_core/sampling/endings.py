@@ -117,6 +117,8 @@ class Length:
         return Ending(text, found.whole and self.fits(text))
 
     def _unit_end(self, prompt: Prompt, text: str) -> Ending | None:
+        if prompt.is_one_line and "\n" in text:
+            return Ending(text.partition("\n")[0].rstrip(), True)
         first_word = WORD.search(text)
         if first_word is None:
             return None

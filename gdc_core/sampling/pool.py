@@ -48,13 +48,13 @@ class Record:
 
 
 class Pool:
-    def __init__(self, reference: Reference, features: Sequence[Feature]) -> None:
+    def __init__(self, reference: Reference, features: Sequence[Feature], variety: Variety | None = None) -> None:
         self._prompt = prompt = reference.prompt
         self._lead_in = LeadIn.wanted_by(reference)
         # Whether some candidates are better than others, so that spare ones are worth finishing.
         self.is_ranked = self._lead_in is not None
         self._features = features
-        self._variety = Variety(prompt.before, prompt.instead_of)
+        self._variety = variety or Variety(prompt.before, [prompt.instead_of])
         self.ids = count()
         # Each list is in the order of dealing: best fit first, then by id.
         self.entries: dict[Cell, list[Entry]] = defaultdict(list)
@@ -97,6 +97,12 @@ class Pool:
             feature.read(passage) if isinstance(feature, Words | Pattern) else Reading(False)
             for feature in self._features
         ]
+
+    def discard(self) -> None:
+        """Leaves the openings of what was never dealt to other pools with the same `variety`."""
+        for entries in self.entries.values():
+            while entries:
+                self._variety.free_opening(entries.pop().text)
 
     def retire(self, ids: set[int]) -> None:
         """Takes shown candidates out for good, so that asking again gives new ones."""

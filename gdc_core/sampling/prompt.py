@@ -38,6 +38,8 @@ class Prompt:
     first_token: str | None = None
     # Verse and lists: a line is a unit even without a full stop.
     by_lines: bool = False
+    # A batch: any line break ends the continuation.
+    is_one_line: bool = False
     quotes: QuoteStyle = field(default_factory=QuoteStyle)
     # The passage that stands at the cursor now, where alternatives to it are wanted.
     instead_of: str = ""

@@ -32,27 +32,34 @@ def draw_quotas(rules: Sequence[Rule], cells: Sequence[Cell], n: int, rng: np.ra
 
 
 def plan_cells(
-    cells: Sequence[Cell], quotas: Counts, n: int, shares: Floats, in_hand: ArrayLike, costs: ArrayLike
-) -> Counts:
+    cells: Sequence[Cell],
+    quotas: Counts,
+    n: int,
+    shares: Floats,
+    in_hand: ArrayLike,
+    costs: ArrayLike,
+    least: ArrayLike = 0,
+) -> Counts | None:
     """Counts for the cells that meet the quotas, need the least new writing, and then lie nearest to `shares`.
 
-    `costs` is the price of one more candidate in each cell, at least 1.
+    `costs` is the price of one more candidate in each cell, at least 1. None if the quotas cannot be met with
+    `least` in each cell.
     """
     size = len(cells)
     if size == 1:
-        return np.array([n])
+        return np.array([n]) if np.max(least) <= n else None
     # Variables: each cell's count, its lack of candidates, and its distance from its share.
     one, zero, phi = np.eye(size), np.zeros((size, size)), _phi(cells)
     constraints = [
         LinearConstraint(np.hstack([phi, 0 * phi, 0 * phi]), [*quotas, n], [*quotas, n]),
         LinearConstraint(np.hstack([one, -one, zero]), ub=in_hand),
+        LinearConstraint(np.hstack([one, zero, zero]), lb=least),
         LinearConstraint(np.hstack([one, zero, -one]), ub=n * shares),
         LinearConstraint(np.hstack([one, zero, one]), lb=n * shares),
     ]
     prices = np.concatenate([np.zeros(size), costs, np.full(size, 0.1)])
     counts = _solve(prices, constraints, np.arange(3 * size) < size)
-    assert counts is not None, "the quotas came from counts that meet them"
-    return counts[:size]
+    return None if counts is None else counts[:size]
 
 
 def _phi(cells: Sequence[Cell]) -> Floats:

@@ -1,6 +1,7 @@
 """Keeps loops, echoes of the draft and near-twins off a slate."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 import regex
 
@@ -36,14 +37,16 @@ def _key_words(used: frozenset[str]) -> list[str]:
 class Variety:
     """Judges continuations of one draft, remembering those that it has let through."""
 
-    def __init__(self, before: str, instead_of: str = "") -> None:
+    def __init__(self, before: str, taken: Iterable[str] = ()) -> None:
+        """No text may be a twin of one that is `taken`, but it may begin like one."""
         self._draft_runs = set(_runs(folded_words(before), ECHO_WORDS))
         sentences = _sentences(before)
         # "Yes." may fairly come again, but not straight away.
         self._draft_sentences = {sentence for sentence in sentences if len(sentence) > 2} | set(sentences[-1:])
         self._by_key_word: dict[str, list[frozenset[str]]] = defaultdict(list)
         self._openings: Counter[Phrase] = Counter()
-        self.admit(instead_of, 1)
+        for text in taken:
+            self.remember(text)
         self.forget_openings()
 
     def is_prose(self, text: str) -> bool:
@@ -71,14 +74,20 @@ class Variety:
         )
 
     def admit(self, text: str, same_opening: int) -> bool:
-        if not self.is_new(text, same_opening):
-            return False
+        if is_new := self.is_new(text, same_opening):
+            self.remember(text)
+        return is_new
+
+    def remember(self, text: str) -> None:
         words = folded_words(text)
         used = frozenset(words)
         for key in _key_words(used):
             self._by_key_word[key].append(used)
         self._openings[words[:OPENING_WORDS]] += 1
-        return True
+
+    def free_opening(self, text: str) -> None:
+        """For an admitted text that was not used after all."""
+        self._openings[folded_words(text)[:OPENING_WORDS]] -= 1
 
     def forget_openings(self) -> None:
         self._openings.clear()

@@ -51,6 +51,16 @@ MIGRATIONS = [
             source INTEGER NOT NULL REFERENCES sources, lead TEXT NOT NULL, text TEXT NOT NULL, marks TEXT NOT NULL,
             starred INTEGER NOT NULL DEFAULT 0, UNIQUE (draft, lead, text))""",
         "CREATE TABLE rule_sets (name TEXT PRIMARY KEY, rules TEXT NOT NULL)",
+        """CREATE TABLE batches (
+            draft INTEGER PRIMARY KEY REFERENCES drafts, running INTEGER NOT NULL, message TEXT NOT NULL,
+            total INTEGER NOT NULL, settings TEXT NOT NULL, table_rows TEXT NOT NULL)""",
+        """CREATE TABLE lines (
+            draft INTEGER NOT NULL REFERENCES drafts, number INTEGER NOT NULL, row INTEGER,
+            locked INTEGER NOT NULL, rejected INTEGER NOT NULL, spare INTEGER NOT NULL, fault TEXT,
+            checked TEXT NOT NULL, text TEXT NOT NULL, about TEXT NOT NULL, details TEXT NOT NULL,
+            PRIMARY KEY (draft, number))""",
+        """CREATE TABLE table_files (
+            draft INTEGER PRIMARY KEY REFERENCES drafts, name TEXT NOT NULL, data BLOB NOT NULL)""",
     ],
 ]
 

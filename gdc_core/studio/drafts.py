@@ -49,4 +49,4 @@ def convert_draft(source: Path, target: Path) -> None:
 
 def check_is_another_file(draft: Path, target: Path) -> None:
     if target.exists() and draft.exists() and target.samefile(draft):
-        raise GdcError(f"{target} is the draft itself; write to another file.")
+        raise GdcError(f"{target} is the input itself; write to another file.")

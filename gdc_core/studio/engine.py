@@ -122,6 +122,14 @@ class Engine:
             request.changed.wait_for(lambda: request.frame.number > seen, timeout)
             return request.frame
 
+    def outcome(self, tab: str) -> Frame:
+        """Waits for the last frame, and forgets the request."""
+        with self._lock:
+            request = self._requests.pop(tab)
+        with request.changed:
+            request.changed.wait_for(lambda: request.frame.done)
+            return request.frame
+
     def stop(self, tab: str) -> None:
         if request := self._requests.get(tab):
             request.stopped = True

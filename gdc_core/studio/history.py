@@ -5,8 +5,9 @@ import time
 from dataclasses import asdict
 from typing import Any
 
-from gdc_core.sampling.slate import Slate
+from gdc_core.sampling.slate import Candidate, Slate, Span
 from gdc_core.studio.database import Database
+from gdc_core.studio.export import Export, Item
 
 PAGE_SIZE = 40
 
@@ -36,6 +37,13 @@ class History:
     def star(self, id: int, starred: bool) -> None:
         with self._database.transaction() as db:
             db.execute("UPDATE candidates SET starred = ? WHERE id = ?", (starred, id))
+
+    def starred(self, draft: int) -> Export:
+        items = [
+            Item(Candidate(each["text"], each["met"], [Span(**span) for span in each["spans"]]), each["source"])
+            for each in reversed(self.page(draft, starred=True, size=-1))
+        ]
+        return Export(items, list({name: None for item in items for name in item.candidate.met}))
 
     def page(
         self, draft: int, starred: bool = False, containing: str = "", before: int | None = None, size: int = PAGE_SIZE

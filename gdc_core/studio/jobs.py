@@ -67,6 +67,10 @@ class TrainingJobs:
             self._runs.reopen(id)
             return self._launch(Job(self._database.folder, id, text, entry.summary["length"], resume=True))
 
+    @property
+    def is_busy(self) -> bool:
+        return self._current is not None and self._current[2].is_alive()
+
     def _under_way(self) -> int | None:
         if self._current is None:
             return None

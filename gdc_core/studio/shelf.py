@@ -13,6 +13,7 @@ from gdc_models.errors import GdcError
 
 UNTITLED = "Untitled"
 MAX_TITLE_CHARACTERS = 200
+BATCH_TABLES = ("batches", "lines", "table_files")
 
 
 class Saved(NamedTuple):
@@ -71,8 +72,9 @@ class Shelf:
                 # A tab whose last reply was lost has an old revision, but no conflict.
                 if not (row and row["saved_by"] == tab):
                     title = f"{row['title'] if row else UNTITLED} (second version, {time.strftime('%d %b %H:%M')})"
-                    id = _create(db, title, change, rules, view)
-                    return Saved(id, 0, _row(db, id)["title"])
+                    fork = _create(db, title, change, rules, view)
+                    _copy_batch(db, id, fork)
+                    return Saved(fork, 0, _row(db, fork)["title"])
             if change is not None:
                 keep_if_due(db, id, change)
                 change_text(db, id, change)
@@ -97,7 +99,9 @@ class Shelf:
     def duplicate(self, id: int) -> int:
         with self._database.transaction() as db:
             draft = _read(db, id)
-            return _create(db, draft["title"], draft["text"], draft["rules"], draft["view"])
+            copy = _create(db, draft["title"], draft["text"], draft["rules"], draft["view"])
+            _copy_batch(db, id, copy)
+        return copy
 
     def set_deleted(self, id: int, is_deleted: bool) -> None:
         """A deleted draft is whole, and stays so until it is erased."""
@@ -110,7 +114,7 @@ class Shelf:
             if _row(db, id)["state"] != "deleted":
                 raise GdcError("That draft is in use again, so it was not erased.")
             db.execute("UPDATE drafts SET state = 'erased', title = '', rules = '[]' WHERE id = ?", (id,))
-            for table in ("texts", "edits", "views", "snapshots", "candidates"):
+            for table in ("texts", "edits", "views", "snapshots", "candidates", *BATCH_TABLES):
                 db.execute(f"DELETE FROM {table} WHERE draft = ?", (id,))
             db.execute("DELETE FROM sources WHERE id NOT IN (SELECT source FROM candidates)")
 
@@ -140,6 +144,13 @@ def _create(db: Connection, title: str, text: str, rules: Any, view: Mapping[str
     write_text(db, id, text)
     _write_view(db, id, view)
     return id
+
+
+def _copy_batch(db: Connection, id: int, copy: int) -> None:
+    for table in BATCH_TABLES:
+        _, *columns = (row["name"] for row in db.execute(f"PRAGMA table_info({table})"))
+        db.execute(f"INSERT INTO {table} SELECT ?, {', '.join(columns)} FROM {table} WHERE draft = ?", (copy, id))
+    db.execute("UPDATE batches SET running = 0 WHERE draft = ?", (copy,))
 
 
 def _free_title(db: Connection, title: str, owner: int | None = None) -> str:

@@ -10,6 +10,8 @@ from gdc_core.rules.parsing import RuleSource, parse_rules
 from gdc_core.rules.rule import ModelFeature, Rule
 from gdc_core.rules.topic import built_in_words, topic_words
 from gdc_core.studio.backup import write_backup
+from gdc_core.studio.batch_jobs import BatchJobs
+from gdc_core.studio.batch_store import BatchStore
 from gdc_core.studio.checking import Sentence, check_text
 from gdc_core.studio.database import Database
 from gdc_core.studio.engine import AdapterChoice, Engine
@@ -40,10 +42,12 @@ class Studio:
         self.runs = Runs(self._database)
         self.jobs = TrainingJobs(self._database)
         self.engine = Engine(self.jobs.giving_way)
+        self.batches = BatchJobs(BatchStore(self._database), self.engine, self.jobs, self._adapter_for)
 
     def open_model(self, model: str | None = None) -> None:
         """Without a name, the model last chosen on the page, or else the default."""
         self.engine.load(model or self._database.setting("model"))
+        self.batches.resume()
 
     def choose_model(self, model: str) -> None:
         """Remembered only once it has loaded. An empty name returns to the default."""
@@ -83,7 +87,9 @@ class Studio:
         listed = built_in_words(topic)
         return listed or self.engine.run(lambda: topic_words(topic, self.engine.note_download)).result()
 
-    def train(self, text: str, rules: RuleSource, length: str | int, effort: str, seconds: float, draft: int) -> int:
+    def train(
+        self, text: str, rules: RuleSource, length: str | int, effort: str, seconds: float, draft: int | None
+    ) -> int:
         status = self.engine.status
         if status.model is None or status.loading:
             raise GdcError(status.error or "The model is still loading; train once it is ready.")

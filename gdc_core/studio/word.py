@@ -3,25 +3,22 @@
 from collections.abc import Iterator
 from io import BytesIO
 from typing import Any
-from zipfile import ZipFile
 
 import mammoth
 import regex
 
+from gdc_core.files import check_unpacked_size
 from gdc_core.studio.emphasis import HEADING, Styled, read_runs, write_runs
 from gdc_core.studio.office import blank_document, document_bytes, for_xml
 from gdc_models.errors import GdcError, first_line
 
-MAX_UNPACKED_BYTES = 256 * 2**20
 # A blank line parts paragraphs. A heading stands apart even without one.
 _PARAGRAPH_BREAK = regex.compile(r"(?m)\n\n|\n(?=#{1,6} [^\n]*\S)|\n(?<=^#{1,6} [^\n]+\n)")
 
 
 def text_from_word(data: bytes, name: str) -> str:
     try:
-        with ZipFile(BytesIO(data)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise ValueError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB")
+        check_unpacked_size(data)
         document = mammoth.docx.read(BytesIO(data)).value
     except Exception as error:  # A damaged archive or document fails in many ways.
         raise GdcError(f"{name} cannot be opened as a Word document: {first_line(error)}.") from error

@@ -1,15 +1,19 @@
 """The Python door to the product."""
 
+import math
 import os
 import secrets
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
+from gdc_core.batches.batch import Batch, Line
+from gdc_core.batches.filling import fill_gaps, shortfall
 from gdc_core.rules.logic import possible_cells
 from gdc_core.rules.parsing import RuleSource, parse_rules
 from gdc_core.rules.rule import Feature, Rule, prepare_rules
@@ -114,8 +118,7 @@ class Writer:
         to that passage, which stands between `text` and `after`.
         """
         _check_count(n, MAX_CANDIDATES)
-        if max_seconds is not None and not (isinstance(max_seconds, int | float) and max_seconds >= 0):
-            raise GdcError(f"`max_seconds` is {max_seconds!r}; it must be a number, at least 0.")
+        _check_seconds(max_seconds)
         bounds = Length(length, min_words, max_words, max_chars).like(instead_of)
         parsed = parse_rules(rules)
         cells = possible_cells(parsed)
@@ -150,6 +153,53 @@ class Writer:
         if seed is None:
             self._shown |= {candidate.id for candidate in slate.candidates}
         return slate
+
+    def fill(
+        self,
+        batch: Batch,
+        *,
+        max_seconds: float | None = None,
+        on_lines: Callable[[list[Line]], None] = lambda lines: None,
+        checkpoint: Checkpoint = never_stop,
+    ) -> Batch:
+        """Writes the lines that `batch` lacks, so that each rule has exactly its share of them.
+
+        `on_lines` gets them as they are made. If `checkpoint` raises `Stopped`, or `max_seconds` pass, the batch
+        keeps what is finished and has a shortfall.
+        """
+        _check_seconds(max_seconds)
+        deadline = time.monotonic() + (math.inf if max_seconds is None else max_seconds)
+        try:
+            for lines in self.filling(batch, checkpoint):
+                if lines:
+                    on_lines(lines)
+                if time.monotonic() > deadline:
+                    raise Stopped
+        except Stopped:
+            batch.shortfall = shortfall(batch)
+        return batch
+
+    def filling(self, batch: Batch, checkpoint: Checkpoint = never_stop) -> Iterator[list[Line]]:
+        """`fill`, a model step at a time."""
+        batch.check()
+        batch.shortfall, rules = None, batch.parsed_rules
+        source = {
+            "model": self.base.name,
+            "adapter": self.adapter and self.adapter.name,
+            "seed": _checked_seed(batch.seed),
+        }
+        return fill_gaps(
+            batch,
+            lambda text: self._reference(text, rules, batch.bounds, TEMPERATURE, MIN_P, "", ""),
+            source,
+            checkpoint,
+        )
+
+    def twin(self) -> "Writer":
+        """One with the same weights and its own cache. The two can take turns on one thread, step by step."""
+        twin = copy(self)
+        twin._model = self._model.twin()
+        return twin
 
     def unaided(
         self,
@@ -281,6 +331,11 @@ class Writer:
 def _check_count(n: int, most: int) -> None:
     if not (isinstance(n, int) and 1 <= n <= most):
         raise GdcError(f"`n` is {n!r}; it must be a whole number from 1 to {most:,}.")
+
+
+def _check_seconds(max_seconds: float | None) -> None:
+    if max_seconds is not None and not (isinstance(max_seconds, int | float) and max_seconds >= 0):
+        raise GdcError(f"`max_seconds` is {max_seconds!r}; it must be a number, at least 0.")
 
 
 def _checked_seed(seed: int | None) -> int:

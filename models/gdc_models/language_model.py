@@ -1,5 +1,6 @@
 """A causal language model, ready to decode."""
 
+from copy import copy
 from pathlib import Path
 from typing import Any, Self
 
@@ -27,10 +28,19 @@ class LanguageModel:
         self.network = Network(module)
         self.vocabulary = vocabulary
         self.packed = packed
-        self.decoder: Decoder = PackedDecoder(self.network) if packed else UnpackedDecoder(self.network)
+        self.decoder = self._new_decoder()
         config = module.config.get_text_config()
         positions = getattr(config, "max_position_embeddings", None) or UNBOUNDED_POSITIONS
         self.max_positions: int = min(positions, (packed and attention_window(config)) or positions)
+
+    def twin(self) -> Self:
+        """The same weights with a cache of its own, so that two jobs can take turns step by step."""
+        twin = copy(self)
+        twin.decoder = self._new_decoder()
+        return twin
+
+    def _new_decoder(self) -> Decoder:
+        return PackedDecoder(self.network) if self.packed else UnpackedDecoder(self.network)
 
     @classmethod
     def load(cls, name: str, on_download: OnDownload | None = None) -> Self:

@@ -11,6 +11,8 @@ from gdc_core import GdcError
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+DRAFT_HELP = "a .txt, .md or .docx file, or - for standard input"
+EXPORT_HELP = "a .csv, .xlsx, .jsonl, .docx, .md or .txt file"
 LENGTH_HELP = "sentence (default), paragraph or a number of tokens"
 
 
@@ -53,34 +55,45 @@ def _parser() -> argparse.ArgumentParser:
     train = commands.add_parser("train", help="teach the model your rules")
     check = commands.add_parser("check", help="show which sentences of a text meet which rules")
     compare = commands.add_parser("compare", help="show what the base model and a run write by themselves")
+    batch = commands.add_parser("batch", help="write many lines with an exact mix")
     for command in (suggest, train, check, compare):
-        command.add_argument("draft", help="a .txt, .md or .docx file, or - for standard input")
+        command.add_argument("draft", help=DRAFT_HELP)
+    for command in (suggest, train, check, compare, batch):
         command.add_argument(
             "--rules", type=Path, required=command in (train, check), metavar="FILE", help="a TOML rules file"
         )
-    for command in (suggest, check, compare):
+    for command in (suggest, check, compare, batch):
         command.add_argument("--json", action="store_true", help="print JSON and nothing else")
-    for command in (suggest, train, compare):
+    for command in (suggest, train, compare, batch):
         command.add_argument("--length", type=_length, default="sentence", help=LENGTH_HELP)
         command.add_argument("--seed", type=int, default=0 if command is train else None, metavar="N")
-    for command in (serve, suggest, train, compare):
+    for command in (serve, suggest, train, compare, batch):
         command.add_argument("--model", metavar="M", help="a Hugging Face name or a folder")
     for command in (suggest, compare):
         command.add_argument("-n", type=int, default=6, help="how many continuations (default: 6)")
+    for command in (suggest, compare, batch):
         command.add_argument(
             "--adapter", type=Path, required=command is compare, metavar="DIR", help="a run folder made by train"
         )
 
-    for limit in ("--min-words", "--max-words", "--max-chars"):
-        suggest.add_argument(limit, type=int, metavar="N")
+    for command in (suggest, batch):
+        for limit in ("--min-words", "--max-words", "--max-chars"):
+            command.add_argument(limit, type=int, metavar="N")
+        command.add_argument("--max-seconds", type=float, metavar="N", help="then end with what there is")
+
     suggest.add_argument("--after", default="", metavar="TEXT", help="the text that the suggestions should lead into")
     suggest.add_argument("--instead-of", default="", metavar="TEXT", help="the passage to offer alternatives to")
     suggest.add_argument("--notes", default="", metavar="TEXT", help="read by the model before the draft")
-    suggest.add_argument("--max-seconds", type=float, metavar="N", help="then show what there is")
     suggest.add_argument("--unaided", action="store_true", help="also estimate how often each rule holds by itself")
-    suggest.add_argument(
-        "--out", type=Path, metavar="FILE", help="also export to a .csv, .xlsx, .jsonl, .docx, .md or .txt file"
-    )
+    suggest.add_argument("--out", type=Path, metavar="FILE", help=f"also export to {EXPORT_HELP}")
+
+    batch.add_argument("brief", nargs="?", help=f"what the lines are: {DRAFT_HELP}")
+    batch.add_argument("--out", type=Path, required=True, metavar="FILE", help=EXPORT_HELP)
+    batch.add_argument("-n", type=int, help="how many lines (default: 20), or how many for each row (default: 1)")
+    batch.add_argument("--samples", type=Path, metavar="FILE", help="a few lines in the voice that you want")
+    batch.add_argument("--table", type=Path, metavar="FILE", help="write for each row of a .csv or .xlsx file")
+    batch.add_argument("--template", default="", metavar="TEXT", help="for a table, such as 'Lines for {name}:'")
+    batch.add_argument("--from", dest="earlier", type=Path, metavar="FILE", help="keep the lines of an earlier export")
 
     train.add_argument("--out", type=Path, required=True, metavar="DIR", help="the run folder to write")
     train.add_argument("--max-seconds", type=float, metavar="N", help="default: 300, without --max-samples or --effort")

@@ -63,6 +63,14 @@ def suggest(options: Namespace) -> int:
     return SHORTFALL if slate.shortfall else 0
 
 
+def batch(options: Namespace) -> int:
+    from gdc_ui.batch_command import write_batch
+
+    shortfall = write_batch(options, _draft(options.brief) if options.brief else "").shortfall
+    _warn([shortfall] if shortfall else [])
+    return SHORTFALL if shortfall else 0
+
+
 def check(options: Namespace) -> int:
     # Shares do not matter here, so neither does a contradiction between them.
     rules = parse_rules(options.rules)

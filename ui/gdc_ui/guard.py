@@ -22,9 +22,9 @@ OPEN_ROUTES = {
     ("HEAD", "/"),
     *(("GET", path) for path in ("/gradio_api/startup-events", "/manifest.json", "/gdc/icon.svg")),
 }
-# The page needs nothing else of Gradio's API, whose other routes read files, take uploads and fetch addresses.
+# The page and `gradio_client` need no others. The rest read files, take uploads and fetch addresses.
 API_PREFIX = "/gradio_api/"
-API_ROUTES = {"startup-events", "component_server", "component_server/", "info", "app_id"}
+API_ROUTES = {"startup-events", "component_server", "component_server/", "info", "app_id", "queue/join", "queue/data"}
 HEADERS = {
     # Gradio runs component scripts with `new Function`, hence the two unsafe sources.
     "content-security-policy": "default-src 'self'; script-src 'self' 'unsafe-inline' 'unsafe-eval'; "
@@ -80,7 +80,8 @@ class Guard:
             response = RedirectResponse("/", 303)
             response.set_cookie(self._cookie, self._token, YEAR_SECONDS, httponly=True, samesite="lax")
             return response
-        if not self._is_token(request.cookies.get(self._cookie)):
+        bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
+        if not (self._is_token(request.cookies.get(self._cookie)) or self._is_token(bearer)):
             return PlainTextResponse("Open the address that gdc-writer printed, including its token.", 403)
         if path.startswith(API_PREFIX) and path.removeprefix(API_PREFIX) not in API_ROUTES:
             return PlainTextResponse("GDC Writer does not offer this part of Gradio.", 403)

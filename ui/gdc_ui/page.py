@@ -9,8 +9,9 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from gdc_core.studio.studio import Studio
+from gdc_ui.api import offer_api
 from gdc_ui.downloads import Downloads
-from gdc_ui.panels import cards, drafts, editor, model, rules, training
+from gdc_ui.panels import batch, cards, drafts, editor, model, rules, training
 from gdc_ui.panels.panel import STATIC, panel
 
 QUEUE_PAUSE_SECONDS = 0.1
@@ -28,6 +29,8 @@ def build(studio: Studio, downloads: Downloads) -> gr.Blocks:
             panel("training", training.functions(studio))
         panel("editor", editor.functions(studio))
         panel("cards", cards.functions(studio))
+        panel("batch", batch.functions(studio, downloads))
+        offer_api(studio)
     # The idle queue would wake 1,000 times a second, each time taking a core from the model.
     page._queue.sleep_when_free = page._queue.progress_update_sleep_when_free = QUEUE_PAUSE_SECONDS
     return page

@@ -16,9 +16,12 @@ def print_marked(texts: Sequence[Candidate | Sentence]) -> None:
         print(f"{number}. {_highlighted(each)}" + (f"\n   {marks}" if marks else ""))
 
 
+def harmless(text: str) -> str:
+    """Control characters, from a model or a file, must not reach the terminal."""
+    return str(regex.sub(r"\p{Cc}", " ", text))
+
+
 def _highlighted(marked: Candidate | Sentence) -> str:
-    # Control characters, from a model or a file, must not reach the terminal.
-    text: str = regex.sub(r"\p{Cc}", " ", marked.text)
     style = "\x1b[1;4m{}\x1b[0m" if sys.stdout.isatty() else "{}"
-    pieces = marked_pieces(text, marked.spans, stripped=True)
+    pieces = marked_pieces(harmless(marked.text), marked.spans, stripped=True)
     return "".join(style.format(piece) if is_marked else piece for piece, is_marked in pieces)

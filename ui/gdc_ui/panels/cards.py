@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from gdc_core.sampling.slate import Slate
-from gdc_core.studio.export import exporter
+from gdc_core.studio.export import Export, exporter
 from gdc_core.studio.history import PAGE_SIZE
 from gdc_core.studio.studio import Studio
 from gdc_ui.panels.panel import Function
@@ -34,7 +34,10 @@ def functions(studio: Studio) -> list[Function]:
         return {"text": read, "tokens": tokens}
 
     def export_slate(slate: dict[str, Any], suffix: str) -> str:
-        return b64encode(exporter(suffix)(Slate.from_dict(slate))).decode()
+        return b64encode(exporter(suffix)(Export.of_slate(Slate.from_dict(slate)))).decode()
+
+    def export_starred(draft: int, suffix: str) -> str:
+        return b64encode(exporter(suffix)(studio.history.starred(draft))).decode()
 
     def keep_slate(draft: int, lead: str, slate: dict[str, Any]) -> list[dict[str, Any]]:
         return studio.history.keep(draft, lead, Slate.from_dict(slate))
@@ -52,4 +55,4 @@ def functions(studio: Studio) -> list[Function]:
         return {"candidates": shown, "has_more": len(found) == PAGE_SIZE}
 
     asking: list[Function] = [ask, next_frame, stop_asking, read_ahead, model_context]
-    return [*asking, export_slate, keep_slate, star_candidate, past_candidates]
+    return [*asking, export_slate, export_starred, keep_slate, star_candidate, past_candidates]

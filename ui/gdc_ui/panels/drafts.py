@@ -36,6 +36,7 @@ def functions(studio: Studio, downloads: Downloads) -> list[Function]:
         return shelf.duplicate(id)
 
     def set_draft_deleted(id: int, deleted: bool) -> None:
+        studio.batches.stop(id)
         shelf.set_deleted(id, deleted)
 
     def erase_draft(id: int) -> None:

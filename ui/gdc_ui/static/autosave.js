@@ -17,7 +17,7 @@ function covering(changes) {
 
 /** Saves every change, one request at a time. Returns a function that resolves once all is saved. */
 export function startAutosave(server, { onState, onForked }) {
-  /** Whether the text, rules or notes have changed. Two tabs can be in conflict over these. */
+  /** Whether the text, rules, notes or brief have changed. Two tabs can be in conflict over these. */
   let content = false;
   let changes = null;
   /** Set when it is not certain which text the store holds. */
@@ -87,7 +87,7 @@ export function startAutosave(server, { onState, onForked }) {
   on("rules", contentChanged);
   on("view", (name) => {
     view.add(name);
-    if (name === "notes") contentChanged();
+    if (name === "notes" || name === "batch") contentChanged();
     schedule();
   });
   const saveNow = () => flush().catch(() => {});

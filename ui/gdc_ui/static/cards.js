@@ -1,9 +1,9 @@
 // Asking for suggestions.
 
 import { call, debounce, sleep } from "./call.js";
-import { colours, currentRules, desk, emit, notes, on, selected, setView, slice, textBefore } from "./desk.js";
+import { colours, currentRules, desk, emit, isBatch, notes, on, selected, setView, slice, textBefore } from "./desk.js";
 import { partsOf, reporting, setText } from "./dom.js";
-import { download, fromBase64 } from "./files.js";
+import { download, fromBase64, offerExports } from "./files.js";
 import { startHistory } from "./history.js";
 import { t, told } from "./language.js";
 import { requestOptions, startOptions } from "./options.js";
@@ -110,7 +110,7 @@ export function mount(element, server) {
   }
 
   const readAhead = debounce(() => {
-    if (busy || !desk.draft) return;
+    if (busy || !desk.draft || isBatch()) return;
     call(server.read_ahead, { text: textBefore(), rules: currentRules(), notes: notes() }).catch(() => {});
   }, READ_AHEAD_PAUSE);
 
@@ -137,12 +137,9 @@ export function mount(element, server) {
     desk.editor.focus();
     stop();
   };
-  for (const button of parts.exports.querySelectorAll("button")) {
-    const { suffix } = button.dataset;
-    button.onclick = () => reporting(parts.problem, async () => {
-      download(`suggestions${suffix}`, fromBase64(await call(server.export_slate, { slate: view.shown.slate, suffix })));
-    });
-  }
+  offerExports(parts.exports, parts.problem, async (suffix) => {
+    download(`suggestions${suffix}`, fromBase64(await call(server.export_slate, { slate: view.shown.slate, suffix })));
+  });
 
   startOptions(parts, server);
   on("ask", () => ask());
@@ -151,7 +148,7 @@ export function mount(element, server) {
   for (const event of ["moved", "model"]) on(event, readAhead);
   on("rules-settled", () => {
     const askedRules = busy ? asking : view.shown && isAtSpot(view.shown) && view.shown.rules;
-    if (askedRules && askedRules !== JSON.stringify(currentRules())) ask(true);
+    if (!isBatch() && askedRules && askedRules !== JSON.stringify(currentRules())) ask(true);
   });
   on("opened", () => {
     stop();

@@ -16,13 +16,15 @@ export const desk = {
   checkRules: async () => true,
   /** Resolves once every change is saved. */
   saveAll: async () => {},
+  /** Resolves once every edit to a batch's lines has been sent. */
+  saveLines: async () => {},
   /** Makes a draft from {title, text, rules, view}, and opens it. */
   create: async () => {},
 };
 
 /**
  * Events: opened, typed, moved, scrolled, ghost, rules, rules-settled, view, model, runs, dealt;
- * and the commands ask, stop, accept, browse and outline.
+ * and the commands ask, fill, stop, accept, browse and outline.
  */
 export function on(event, listener) {
   (listeners[event] ??= []).push(listener);
@@ -56,6 +58,8 @@ export const currentRules = () => filledRows().map(({ colour, ...rule }) => rule
 export const asRows = (rules) => rules.map((rule, colour) => ({ ...rule, colour }));
 
 export const lengthChoice = () => desk.draft.view.length ?? "sentence";
+
+export const isBatch = () => desk.draft.view.mode === "batch";
 
 export const notes = () => desk.draft.view.notes ?? "";
 

@@ -2,7 +2,7 @@
 
 import { startAutosave } from "./autosave.js";
 import { call } from "./call.js";
-import { desk, emit, wholeText } from "./desk.js";
+import { desk, emit, isBatch, setView, wholeText } from "./desk.js";
 import { partsOf, reporting, setText } from "./dom.js";
 import { download, fromBase64 } from "./files.js";
 import { t } from "./language.js";
@@ -41,19 +41,33 @@ export function mount(element, server) {
     },
   });
 
+  function showMode() {
+    document.documentElement.dataset.mode = isBatch() ? "batch" : "write";
+    [parts.write.ariaPressed, parts.batch.ariaPressed] = [!isBatch(), isBatch()];
+  }
+
   async function open(id) {
+    await desk.saveLines();
     await desk.saveAll();
     const { text, ...draft } = await call(server.open_draft, { id, untitled: t("Untitled") });
     await paperIsUp;
     await desk.saveAll(); // Whatever was typed in the meantime.
     desk.draft = draft;
     showTitle();
+    showMode();
     showText(text, draft.view);
     setText(parts.saved, SAVE_STATES.saved);
     emit("opened");
   }
 
   desk.create = async (draft) => open(await call(server.create_draft, draft));
+  for (const mode of ["write", "batch"]) {
+    parts[mode].onclick = () => {
+      setView("mode", mode);
+      showMode();
+      desk.editor.focus();
+    };
+  }
   parts.problem.onclick = () => setText(parts.problem, "");
   parts.title.onkeydown = ({ key }) => key !== "Enter" || (desk.editor.focus(), false);
   parts.title.onchange = () => attempt(async () => {

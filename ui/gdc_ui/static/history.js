@@ -4,6 +4,7 @@ import { call, debounce } from "./call.js";
 import { Card, chip, numbered } from "./card.js";
 import { desk } from "./desk.js";
 import { make, reporting } from "./dom.js";
+import { download, fromBase64, offerExports } from "./files.js";
 import { t, when } from "./language.js";
 import { offerFor } from "./placing.js";
 import { accept } from "./prose/ghost.js";
@@ -42,11 +43,15 @@ export function startHistory(parts, server, star) {
     }
     found.candidates.forEach(add);
     parts.noPast.hidden = Boolean(last);
+    parts.starredExports.hidden = !(last && filter.starred);
     parts.older.hidden = !found.has_more;
   });
 
   parts.containing.oninput = debounce(list, 200);
   parts.starred.onchange = () => list();
   parts.older.onclick = () => list(last.id);
+  offerExports(parts.starredExports, parts.pastProblem, async (suffix) => {
+    download(`starred${suffix}`, fromBase64(await call(server.export_starred, { draft: desk.draft.id, suffix })));
+  });
   return list;
 }

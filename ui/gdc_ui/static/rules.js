@@ -1,5 +1,5 @@
 import { call, debounce, oneAtATime } from "./call.js";
-import { asRows, currentRules, desk, emit, filledRows, lengthChoice, notes, on, textBefore } from "./desk.js";
+import { asRows, currentRules, desk, emit, filledRows, isBatch, lengthChoice, notes, on, textBefore } from "./desk.js";
 import { make, offerUndo, partsOf, reporting, setText } from "./dom.js";
 import { t } from "./language.js";
 import { NEW_RULES, RuleRow } from "./rule-row.js";
@@ -35,7 +35,7 @@ export function mount(element, server) {
 
   const inspectSoon = debounce(oneAtATime(async () => {
     const [rows, rules] = [filledRows(), currentRules()];
-    if (!rows.length) return;
+    if (!rows.length || isBatch()) return;
     const asked = { text: textBefore(), rules, length: lengthChoice(), notes: notes() };
     // A rule that cannot be met is reported by `check`.
     const insights = await call(server.inspect_rules, asked).catch(() => []);

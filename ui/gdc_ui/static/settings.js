@@ -1,6 +1,6 @@
 // Preferences, the help sheet, and the keys that work anywhere on the page.
 
-import { desk, emit } from "./desk.js";
+import { desk, emit, isBatch } from "./desk.js";
 import { partsOf, reporting } from "./dom.js";
 import { prefer, preference } from "./preferences.js";
 
@@ -30,7 +30,7 @@ export function mount(element) {
       // Everything is saved as it is typed, and the browser would offer to save the page.
       "Mod-s": () => desk.saveAll().catch(() => {}),
       // Leaving a field commits it, so a topic that was just typed gets its words first.
-      "Mod-Enter": () => (desk.editor.focus(), emit("ask")),
+      "Mod-Enter": () => (isBatch() ? (document.activeElement.blur(), emit("fill")) : (desk.editor.focus(), emit("ask"))),
     }[(event.ctrlKey || event.metaKey ? "Mod-" : "") + event.key];
     if (event.key === "Escape") emit("stop");
     if (!action) return;

@@ -2,8 +2,8 @@
 
 import { call } from "./call.js";
 import { desk } from "./desk.js";
-import { button, entry, make, offerUndo, reporting, setText } from "./dom.js";
-import { onFilePicked } from "./files.js";
+import { button, entry, offerUndo, reporting, setText } from "./dom.js";
+import { onFilePicked, save } from "./files.js";
 import { t, when } from "./language.js";
 
 const MAX_FILE_MEGABYTES = 32;
@@ -74,7 +74,7 @@ export function startShelf(parts, server, open) {
   parts.backUp.onclick = acting(async () => {
     setText(parts.done, t("Packing…"));
     const href = await call(server.back_up).finally(() => setText(parts.done, ""));
-    make("a", { href, download: `GDC Writer ${new Date().toLocaleDateString("sv")}.zip` }).click();
+    save(`GDC Writer ${new Date().toLocaleDateString("sv")}.zip`, href);
     setText(parts.done, t("The backup holds every draft, snapshot, suggestion, rule set and run."));
   });
 }
