@@ -11,7 +11,7 @@ from typing import Any
 
 from playwright.sync_api import sync_playwright
 
-from gdc_core import Writer, check_text
+from gdc_core import Batch, Writer, check_text
 from gdc_core.studio.drafts import open_draft
 from harness import arguments, print_table, seconds, spread
 
@@ -20,6 +20,8 @@ from running_app import CHECKOUT_COMMAND, RunningApp
 
 RULES = '[[rule]]\nkind = "words"\nwords = ["garden"]\nshare = 0.5\n'
 REPEATS = 3
+BRIEF = "Captions for a catalogue of garden furniture:"
+LINES = 100
 Times = dict[str, list[float]]
 
 
@@ -28,11 +30,15 @@ def time_python(model: str, draft: Path, rules: Path, times: Times) -> None:
     writer.suggest(text, rules)
     times["Python: suggest"] = [seconds(writer.suggest, text, rules, seed=seed) for seed in range(REPEATS)]
     times["Python: check"] = [seconds(check_text, text, rules) for _ in range(REPEATS)]
+    times["Python: a batch"] = [seconds(writer.fill, Batch(BRIEF, rules, LINES, seed=0))]
 
 
 def time_command_line(model: str, draft: Path, rules: Path, times: Times) -> None:
     cases = {"`--help`": ["--help"], "`suggest`, with start-up": ["suggest", draft, "--rules", rules, "--model", model]}
     cases["`check`"] = ["check", draft, "--rules", rules]
+    (brief := rules.with_name("brief.txt")).write_text(BRIEF)
+    batch = ["batch", brief, "--rules", rules, "--model", model, "-n", str(LINES), "--seed", "0"]
+    cases["`batch`, with start-up"] = [*batch, "--out", rules.with_name("lines.xlsx")]
     for case, command in cases.items():
         for _ in range(3):
             elapsed = seconds(subprocess.run, [*CHECKOUT_COMMAND, *command], check=True, capture_output=True)
@@ -41,7 +47,7 @@ def time_command_line(model: str, draft: Path, rules: Path, times: Times) -> Non
 
 def time_page(model: str, draft: Path, page: Any, times: Times) -> None:
     def until(case: str, condition: str) -> None:
-        page.wait_for_function(condition, timeout=120_000, polling=10)
+        page.wait_for_function(condition, timeout=120_000, polling=25)
         times[f"Page: {case}"].append(time.perf_counter() - started)
 
     def shows(selector: str, text: str) -> str:
@@ -71,6 +77,13 @@ def time_page(model: str, draft: Path, page: Any, times: Times) -> None:
         with page.expect_download():
             page.get_by_role("button", name="CSV").click()
         times["Page: export"].append(time.perf_counter() - started)
+        page.get_by_role("button", name="Batch", exact=True).click()
+        for part, value in {"brief": BRIEF, "count": LINES, "seed": 0}.items():
+            page.fill(f"#batch [data-part={part}]", str(value))
+        page.wait_for_timeout(8000)  # For the rule's unaided rate, which the slates set off.
+        started = time.perf_counter()
+        page.keyboard.press("Control+Enter")
+        until("a batch", shows("#batch [data-part=status]", f"{LINES} of {LINES}"))
 
 
 def main() -> None:

@@ -12,6 +12,9 @@ from xlsxwriter import Workbook
 from gdc_core.sampling.slate import Candidate, marked_pieces
 
 TEXT_COLUMN_WIDTH = 80
+OTHER_COLUMN_WIDTH = 14
+LINE_POINTS = 16
+MAX_ROW_POINTS = 409
 
 
 def workbook(candidates: Sequence[Candidate], header: list[str], rows: list[list[object]]) -> bytes:
@@ -26,9 +29,13 @@ def workbook(candidates: Sequence[Candidate], header: list[str], rows: list[list
         # Left to itself, `write` makes formulas and links of some strings.
         sheet.add_write_handler(str, lambda _, *arguments: sheet.write_string(*arguments))
         sheet.set_column(0, 0, TEXT_COLUMN_WIDTH)
+        sheet.set_column(1, len(header), OTHER_COLUMN_WIDTH)
         sheet.freeze_panes(1, 0)
         sheet.write_row(0, 0, header, book.add_format({"bold": True}))
         for number, (candidate, row) in enumerate(zip(candidates, rows, strict=True), 1):
+            # LibreOffice does not fit a row to text in several fonts.
+            if (lines := sum(1 + len(line) // TEXT_COLUMN_WIDTH for line in candidate.text.split("\n"))) > 1:
+                sheet.set_row(number, min(MAX_ROW_POINTS, lines * LINE_POINTS))
             pieces = marked_pieces(candidate.text, candidate.spans)
             if len(pieces) > 1:
                 fragments = [part for piece, is_marked in pieces for part in (fonts[is_marked], piece)]

@@ -1,5 +1,6 @@
 """The page in a window of its own."""
 
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -19,6 +20,8 @@ def show_window(address: str, home: Path) -> None:
     webview.settings["ALLOW_DOWNLOADS"] = True
     webview.create_window("GDC Writer", address, width=1400, height=900, min_size=(1024, 600), text_select=True)
     try:
-        webview.start(private_mode=False, storage_path=str(home / "window"))
+        webview.start(
+            gui="qt" if sys.platform == "linux" else None, private_mode=False, storage_path=str(home / "window")
+        )
     except webview.WebViewException as error:
         raise GdcError(f"The window cannot be opened: {first_line(error)}") from None
