@@ -1,109 +1,183 @@
-"""Times the same request through Python, the command line and the page, on a short draft and on a whole book."""
+"""Times each feature through Python, the command line and the page, on a short draft and on a whole book."""
 
 import shutil
 import subprocess
 import sys
 import time
 from collections import defaultdict
+from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from playwright.sync_api import sync_playwright
 
-from gdc_core import Batch, Writer, check_text
-from gdc_core.studio.drafts import open_draft
-from harness import arguments, print_table, seconds, spread
+from gdc_core import Batch, Writer, check_text, export_slate
+from gdc_core.rules.parsing import rules_file
+from gdc_core.rules.tone import CLASSIFIER
+from gdc_core.studio.drafts import convert_draft, open_draft
+from harness import arguments, print_table, seconds, words
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
+from rule_samples import EXAMPLES, rule
 from running_app import CHECKOUT_COMMAND, RunningApp
+from tab import Tab
 
-RULES = '[[rule]]\nkind = "words"\nwords = ["garden"]\nshare = 0.5\n'
-REPEATS = 3
-BRIEF = "Captions for a catalogue of garden furniture:"
-LINES = 100
-Times = dict[str, list[float]]
-
-
-def time_python(model: str, draft: Path, rules: Path, times: Times) -> None:
-    writer, text = Writer(model), open_draft(draft)
-    writer.suggest(text, rules)
-    times["Python: suggest"] = [seconds(writer.suggest, text, rules, seed=seed) for seed in range(REPEATS)]
-    times["Python: check"] = [seconds(check_text, text, rules) for _ in range(REPEATS)]
-    times["Python: a batch"] = [seconds(writer.fill, Batch(BRIEF, rules, LINES, seed=0))]
-
-
-def time_command_line(model: str, draft: Path, rules: Path, times: Times) -> None:
-    cases = {"`--help`": ["--help"], "`suggest`, with start-up": ["suggest", draft, "--rules", rules, "--model", model]}
-    cases["`check`"] = ["check", draft, "--rules", rules]
-    (brief := rules.with_name("brief.txt")).write_text(BRIEF)
-    batch = ["batch", brief, "--rules", rules, "--model", model, "-n", str(LINES), "--seed", "0"]
-    cases["`batch`, with start-up"] = [*batch, "--out", rules.with_name("lines.xlsx")]
-    for case, command in cases.items():
-        for _ in range(3):
-            elapsed = seconds(subprocess.run, [*CHECKOUT_COMMAND, *command], check=True, capture_output=True)
-            times[f"Command line: {case}"].append(elapsed)
+KINDS = {
+    "words": words("garden"),
+    "topic": rule("topic", "weather"),
+    "tone": rule("tone", "positive"),
+    "pronouns": rule("pronouns", "they"),
+    "form": rule("form", "question"),
+    "pattern": rule("pattern", r"\w+ly\b"),
+    "examples": EXAMPLES,
+    "classifier": {"kind": "classifier", "model": CLASSIFIER, "label": "positive"},
+}
+BRIEF, LINES = "Captions for a catalogue of garden furniture:", 100
+TRAINED_SAMPLES = 24
+READING_MILLISECONDS = 12_000
+STOPWATCH = """import("/gdc/desk.js").then(({ on }) => {
+  addEventListener("keydown", (event) => (window.pressed = event.timeStamp), true);
+  on("dealt", () => ((window.dealt = performance.now()), window.wake?.()));
+  const list = document.querySelector(".card-list");
+  new MutationObserver(() => list.querySelector(".prose:not(:empty)") && (window.firstWords ??= performance.now()))
+    .observe(list, { subtree: true, childList: true });
+})"""
 
 
-def time_page(model: str, draft: Path, page: Any, times: Times) -> None:
-    def until(case: str, condition: str) -> None:
-        page.wait_for_function(condition, timeout=120_000, polling=25)
-        times[f"Page: {case}"].append(time.perf_counter() - started)
+@dataclass(frozen=True)
+class Inputs:
+    model: str
+    draft: Path
+    folder: Path
+
+    def rules(self, kind: str = "words", share: float = 0.5) -> Path:
+        path = self.folder / f"{kind}.toml"
+        path.write_bytes(rules_file([KINDS[kind] | {"share": share}]))
+        return path
+
+
+def time_python(given: Inputs) -> dict[str, float]:
+    writer, text = Writer(given.model), open_draft(given.draft)
+    writer.read_ahead(text)
+    times = {f"Suggest: {kind}": seconds(writer.suggest, text, given.rules(kind), seed=0) for kind in KINDS}
+    slate = writer.suggest(text, given.rules())
+    times["Slider to 100%"] = seconds(writer.suggest, text, given.rules(share=1), keep_shown=True)
+    writer.write_ahead()
+    times["More, written ahead"] = seconds(writer.suggest, text, given.rules(share=1))
+    times["Export"] = seconds(export_slate, slate, given.folder / "slate.xlsx")
+    times["Open"] = seconds(open_draft, given.draft)
+    times["Save as Word"] = seconds(convert_draft, given.draft, given.folder / "draft.docx")
+    times["Check"] = seconds(check_text, text, given.rules())
+    times["Batch"] = seconds(writer.fill, Batch(BRIEF, given.rules(), LINES, seed=0))
+    times["Train"] = seconds(writer.train, text, given.rules(), given.folder / "run", max_samples=TRAINED_SAMPLES)
+    return times
+
+
+def time_command_line(given: Inputs, kinds: list[str]) -> dict[str, float]:
+    """Each with its start-up."""
+    (brief := given.folder / "brief.txt").write_text(BRIEF)
+    model, rules = ["--model", given.model, "--seed", "0"], ["--rules", given.rules()]
+    commands = {
+        "Start": ["--help"],
+        **{f"Suggest: {kind}": ["suggest", given.draft, "--rules", given.rules(kind), *model] for kind in kinds},
+        "Save as Word": ["convert", given.draft, given.folder / "draft.docx"],
+        "Check": ["check", given.draft, *rules],
+        "Batch": ["batch", brief, *rules, *model, "-n", str(LINES), "--out", given.folder / "lines.xlsx"],
+        "Train": [
+            "train",
+            given.draft,
+            *rules,
+            *model,
+            f"--max-samples={TRAINED_SAMPLES}",
+            "--out",
+            given.folder / "run",
+        ],
+    }
+    return {
+        case: seconds(subprocess.run, [*CHECKOUT_COMMAND, *command], check=True, capture_output=True)
+        for case, command in commands.items()
+    }
+
+
+def time_page(given: Inputs, context: Any) -> dict[str, float]:
+    """Playwright's own waits look too seldom, and slow the model when they do."""
+
+    def until(condition: str) -> float:
+        page.wait_for_function(f"() => {condition}", polling=25)
+        return time.perf_counter() - started
 
     def shows(selector: str, text: str) -> str:
-        return f"() => document.querySelector('{selector}')?.textContent.includes('{text}')"
+        return f"document.querySelector('{selector}')?.textContent.includes('{text}')"
 
-    started = time.perf_counter()
-    with TemporaryDirectory() as home, RunningApp(home, model) as app:
-        page.goto(app.url)
-        until("launch to typing", shows(".saved", "Saved"))
-        until("launch to model ready", shows("#model [role=status]", " on "))
+    def dealt_after(action: Any, *values: Any) -> float:
+        page.evaluate("window.dealt = window.firstWords = null")
+        action(*values)
+        page.evaluate("new Promise((done) => window.dealt ? done() : (window.wake = done))")
+        return page.evaluate("(dealt - pressed) / 1000")
+
+    def use_rules(path: Path) -> None:
+        tab.editor.press("Space")  # Away from the last slate, which new rules would deal again.
+        tab.click("Rule sets")
+        page.locator("#rules [type=file]").set_input_files(path)
+        tab.see("Unaided")  # The writer pauses, and the model reads ahead.
+        tab.editor.focus()
+
+    times, started = {}, time.perf_counter()
+    with TemporaryDirectory() as home, RunningApp(home, given.model) as app:
+        tab = Tab(context, app.url)
+        page, times["Start"] = tab.page, time.perf_counter() - started
+        times["Model ready"] = until(shows("#model [role=status]", " on "))
+        page.evaluate(STOPWATCH)
         started = time.perf_counter()
-        page.set_input_files("#drafts [type=file]", draft)
-        until("open the file", f"() => document.querySelector('#drafts .title').value === '{draft.stem}'")
-        page.get_by_text("+ Words").click()
-        page.keyboard.insert_text("garden")
-        for _ in range(REPEATS):
-            page.get_by_label("Draft text").focus()
-            started = time.perf_counter()
-            page.keyboard.insert_text(" The wind rose.")
-            until("a key to saved", shows(".saved", "Saved"))
-            page.wait_for_timeout(3000)  # The writer pauses, and the model reads ahead.
-            started = time.perf_counter()
-            page.keyboard.press("Control+Enter")
-            until("suggest, first words", "() => document.querySelector('.card.writing .prose:not(:empty)')")
-            until("suggest, whole slate", shows("#cards .primary:not([hidden])", "more"))
-        started = time.perf_counter()
-        with page.expect_download():
-            page.get_by_role("button", name="CSV").click()
-        times["Page: export"].append(time.perf_counter() - started)
-        page.get_by_role("button", name="Batch", exact=True).click()
+        page.set_input_files("#drafts [type=file]", given.draft)
+        times["Open"] = until(f"document.querySelector('#drafts .title').value === '{given.draft.stem}'")
+        times["Save as Word"] = seconds(tab.downloaded, lambda: tab.field("Download the draft").select_option("Word"))
+        tab.set_option("Seed", "0")
+        first_words = []
+        for kind in reversed(KINDS):
+            use_rules(given.rules(kind))
+            times[f"Suggest: {kind}"] = dealt_after(tab.press, "Control+Enter")
+            first_words.append(page.evaluate("(firstWords - pressed) / 1000"))
+        times["First words"] = median(first_words)
+        tab.set_option("Seed", "")
+        dealt_after(tab.editor.press, "Control+Enter")
+        times["Slider to 100%"] = dealt_after(tab.field("Share").press, "End")
+        page.wait_for_timeout(READING_MILLISECONDS)
+        times["More, written ahead"] = dealt_after(tab.editor.press, "Control+Enter")
+        times["Export"] = seconds(tab.downloaded, lambda: tab.click("Excel"))
+        use_rules(given.rules())
+        tab.click("Batch")
         for part, value in {"brief": BRIEF, "count": LINES, "seed": 0}.items():
             page.fill(f"#batch [data-part={part}]", str(value))
-        page.wait_for_timeout(8000)  # For the rule's unaided rate, which the slates set off.
         started = time.perf_counter()
-        page.keyboard.press("Control+Enter")
-        until("a batch", shows("#batch [data-part=status]", f"{LINES} of {LINES}"))
+        tab.press("Control+Enter")
+        times["Batch"] = until(shows("#batch [data-part=status]", f"{LINES} of {LINES}"))
+    return times
 
 
 def main() -> None:
-    options = arguments(__doc__).parse_args()
+    parser = arguments(__doc__)
+    parser.add_argument("--command-kinds", nargs="+", choices=KINDS, default=list(KINDS), help="each loads the model")
+    options = parser.parse_args()
     with TemporaryDirectory() as scratch, sync_playwright() as playwright:
-        rules, short = Path(scratch, "rules.toml"), Path(scratch, "short.txt")
-        rules.write_text(RULES)
-        book = open_draft(options.draft)
+        book, short, whole = open_draft(options.draft), Path(scratch, "short.txt"), Path(scratch, "book.txt")
         start = book.index("\n\n", len(book) // 2)
-        short.write_text(book[start : book.index("\n\n", start + 500)].strip(), encoding="utf-8")
+        passage = book[start : book.index("\n\n", start + 500)].strip()
+        short.write_text(passage, encoding="utf-8")
+        # It ends in prose, and not in a licence.
+        whole.write_text(book[: book.index("\n\n", len(book) * 19 // 20)], encoding="utf-8")
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        columns: dict[str, Times] = {}
-        for draft in (short, options.draft):
-            times = columns[f"{len(open_draft(draft).split()):,} words"] = defaultdict(list)
-            time_python(options.model, draft, rules, times)
-            time_command_line(options.model, draft, rules, times)
+        for draft in (short, whole):
+            given, rows = Inputs(options.model, draft, Path(scratch)), defaultdict(lambda: ["", "", ""])
             with browser.new_context() as context:
-                time_page(options.model, draft, context.new_page(), times)
-    rows = [[case, *(spread(each[case]) for each in columns.values())] for case in times]
-    print_table(["Seconds: median (range)", *columns], rows)
+                found = [time_python(given), time_command_line(given, options.command_kinds), time_page(given, context)]
+            for column, times in enumerate(found):
+                for case, elapsed in times.items():
+                    rows[case][column] = f"{elapsed:.2f}"
+            title = f"Seconds, on {len(open_draft(draft).split()):,} words"
+            print_table([title, "Python", "Command line", "Page"], [[case, *row] for case, row in rows.items()])
 
 
 if __name__ == "__main__":

@@ -5,6 +5,8 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+import torch
+
 from gdc_core import Writer
 from gdc_core.sampling.prompt import build_prompt
 from gdc_core.studio.drafts import open_draft
@@ -12,7 +14,7 @@ from harness import arguments, generate, print_table, seconds, spread, stock_mod
 
 CONTEXT, CANDIDATES, TOKENS = 512, 6, 32
 WANTED = ["garden", "lighthouse", "letter", "thunder", "violin", "bread", "mirror", "harbour"]
-BASELINE = "`model.generate`"
+BASELINE, CACHED = "`model.generate`", "`model.generate`, given the draft's cache"
 
 
 def passages(writer: Writer, draft: Path, count: int) -> list[str]:
@@ -26,7 +28,7 @@ def passages(writer: Writer, draft: Path, count: int) -> list[str]:
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--repeats", type=int, default=7)
+    parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     writer = Writer(options.model)
     stock = stock_model(options.model, writer.base.network.device, writer.base.network.dtype)
@@ -43,18 +45,25 @@ def main() -> None:
         context, word = build_prompt(writer.base, text, TOKENS).tokens, WANTED[index % len(WANTED)]
         sampling = {"min_new_tokens": TOKENS, "temperature": 0.9, "min_p": 0.03}
         times[BASELINE].append(seconds(generate, stock, context, CANDIDATES, TOKENS, **sampling))
+        with torch.inference_mode():
+            cache = stock(torch.tensor([context[:-1]], device=stock.device), logits_to_keep=1).past_key_values
+            cache.batch_repeat_interleave(CANDIDATES)
+        times[CACHED].append(seconds(generate, stock, context, CANDIDATES, TOKENS, past_key_values=cache, **sampling))
         times["A new draft"].append(seconds(suggest, text, 0))
         times["The next request on it"].append(seconds(suggest, text, 1))
-        times["The next, with a 2,000-entry ban"].append(seconds(suggest, text, 2, ban))
+        times["The next, with a 2,000-entry ban"].append(seconds(suggest, text, 1, ban))
         times["The next, with a word at 50%"].append(seconds(suggest, text, 3, words(word, share=0.5)))
         times["The next, with a required word"].append(seconds(suggest, text, 4, words(word)))
         writer.base.decoder.forget()
         times["A new draft, with a required word"].append(seconds(suggest, text, 5, words(word)))
 
     # The first passage warms up both sides.
-    baseline = median(times[BASELINE][1:])
-    rows = [(case, spread(each[1:]), f"{baseline / median(each[1:]):.1f}×") for case, each in times.items()]
-    print_table([options.model, "Seconds: median (range)", "Speed"], rows)
+    baselines = [median(times[case][1:]) for case in (BASELINE, CACHED)]
+    rows = [
+        (case, spread(each[1:]), *(f"{baseline / median(each[1:]):.1f}×" for baseline in baselines))
+        for case, each in times.items()
+    ]
+    print_table([options.model, "Seconds: median (range)", "Speed", "Against the cached one"], rows)
 
 
 if __name__ == "__main__":

@@ -110,7 +110,7 @@ def open_tab(browser):
     assert [fault for tab in tabs for fault in tab.faults] == []
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def real_app(tmp_path_factory):
     with RunningApp(tmp_path_factory.mktemp("shared-home"), REAL_MODEL) as app:
         yield app
@@ -118,5 +118,5 @@ def real_app(tmp_path_factory):
 
 @pytest.fixture
 def tab(open_tab, real_app):
-    """On a new draft, in an app that the module's tests share."""
+    """On a new draft, in an app that tests share."""
     return open_tab(real_app).new_draft()

@@ -186,3 +186,12 @@ def test_the_command_writes_a_batch_and_goes_on_from_an_edited_one(tmp_path, mon
     texts = (tmp_path / "second.txt").read_text(encoding="utf-8").splitlines()
     assert texts[:3] == [cell.value for cell in book.active["A"][2:]] and len(texts) == 4
     assert main([*command, "--max-seconds", "0", "--out", "none.csv"]) == 3
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_every_line_that_the_last_plan_wants_is_delivered(saying, seed):
+    endings = ["", " and she", " and it", " and she and it"]
+    texts = [f" {a}{b} {b}{a}{a} {a}{b}{b}{b}{endings[(ord(a) + ord(b)) % 4]}.\n" for a in "bcdfgh" for b in "jklmnp"]
+    batch = Batch(BRIEF, [words("she", share=0.5), words("it", share=0.5)], 6, seed=seed)
+    saying(*texts).fill(batch)
+    assert (len(batch.lines), count(batch, "she"), count(batch, "it"), batch.shortfall) == (6, 3, 3, None)

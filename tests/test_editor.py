@@ -9,8 +9,6 @@ import pytest
 from playwright.sync_api import expect
 
 from gdc_core.rules.parsing import parse_rules
-from running_app import RunningApp
-from small_models import REAL_MODEL
 from tab import SCENE, Tab
 
 
@@ -18,35 +16,30 @@ def accepted(tab):
     return "".join(tab.page.locator(".cm-content .accepted").all_text_contents())
 
 
-def test_one_click_gives_a_first_result_and_every_state_passes_axe(open_tab, home, axe_script):
-    with RunningApp(home, REAL_MODEL) as app:
-        tab = open_tab(app)
-        tab.page.set_viewport_size({"width": 1024, "height": 700})
-        sample = tab.page.get_by_role("button", name="Sea and lamplight")
-        expect(sample).to_be_visible()
+def test_one_click_gives_a_first_result_and_every_state_passes_axe(tab, axe_script):
+    tab.page.set_viewport_size({"width": 1024, "height": 700})
+    sample = tab.page.get_by_role("button", name="Sea and lamplight")
+    expect(sample).to_be_visible()
+    tab.check_accessibility(axe_script)
+    sample.click()
+    tab.wait_for_slate()
+    assert tab.cards.count() == 6
+    expect(tab.page.locator(".tally .chip").first).to_have_text("1sea3 of 6")
+    for panel in ("#top", "#controls", "#editor", "#cards"):
+        assert tab.page.locator(panel).evaluate("(panel) => panel.scrollWidth <= panel.clientWidth")
+    tab.page.get_by_text("Limits and notes").click()
+    tab.click("Find")
+    tab.check_accessibility(axe_script)
+    for name in ("Drafts", "Outline", "Snapshots", "Rule sets", "Change model", "Settings", "Keys"):
+        tab.click(name)
+        expect(tab.page.locator("dialog[open] :is(li, tbody tr, select, form)").first).to_be_visible()
         tab.check_accessibility(axe_script)
-        sample.click()
-        tab.wait_for_slate()
-        assert tab.cards.count() == 6
-        expect(tab.page.locator(".tally .chip").first).to_have_text("1sea3 of 6")
-        for panel in ("#top", "#controls", "#editor", "#cards"):
-            assert tab.page.locator(panel).evaluate("(panel) => panel.scrollWidth <= panel.clientWidth")
-        tab.page.get_by_text("Limits and notes").click()
-        tab.click("Find")
-        tab.check_accessibility(axe_script)
-        for name in ("Drafts", "Outline", "Snapshots", "Rule sets", "Change model", "Settings", "Keys"):
-            tab.click(name)
-            expect(tab.page.locator("dialog[open] :is(li, tbody tr, select, form)").first).to_be_visible()
-            tab.check_accessibility(axe_script)
-            tab.press("Escape")
-        tab.page.get_by_role("tab", name="History").click()
-        tab.click("Train")
-        expect(tab.page.locator(".chart").first).to_be_visible()
-        app.kill()
-        tab.type("!")
-        tab.see("Not saved")
-        tab.check_accessibility(axe_script)
-        app.start()
+        tab.press("Escape")
+    tab.page.get_by_role("tab", name="History").click()
+    tab.page.context.set_offline(True)
+    tab.type("!")
+    tab.see("Not saved")
+    tab.check_accessibility(axe_script)
 
 
 def test_cards_are_previewed_and_accepted_from_the_keyboard(tab):

@@ -69,42 +69,40 @@ def test_the_whole_loop_on_a_real_model(open_tab, home):
         assert all(line["met"]["garden"] and line["spans"] for line in lines)
 
 
-def test_other_kinds_of_rule_the_trial_box_and_limits(open_tab, home):
-    with RunningApp(home, REAL_MODEL) as app:
-        tab = open_tab(app)
-        page = tab.page
-        tab.type(SCENE)
-        tab.add_words("trains", "+ Topic")
-        page.keyboard.press("Tab")
-        listed = page.get_by_label("The topic’s words")
-        expect(listed).to_have_value(re.compile("^trains, .*railway"))
-        listed.fill("train, ticket")
-        page.get_by_label("Add another kind of rule").select_option("form")
-        page.get_by_label("Try a sentence").fill(f"“Two tickets, {HOSTILE},” she said.")
-        expect(page.locator(".tried mark[data-rules='1,2']")).to_have_text("tickets")
-        expect(page.locator(".tried .prose")).to_contain_text(HOSTILE)
+def test_other_kinds_of_rule_the_trial_box_and_limits(tab):
+    page = tab.page
+    tab.type(SCENE)
+    tab.add_words("trains", "+ Topic")
+    page.keyboard.press("Tab")
+    listed = page.get_by_label("The topic’s words")
+    expect(listed).to_have_value(re.compile("^trains, .*railway"))
+    listed.fill("train, ticket")
+    page.get_by_label("Add another kind of rule").select_option("form")
+    page.get_by_label("Try a sentence").fill(f"“Two tickets, {HOSTILE},” she said.")
+    expect(page.locator(".tried mark[data-rules='1,2']")).to_have_text("tickets")
+    expect(page.locator(".tried .prose")).to_contain_text(HOSTILE)
 
-        page.get_by_text("Limits and notes").click()
-        page.get_by_label("Most words").fill("14")
-        page.get_by_label("Notes", exact=True).fill("Mara is a pianist.")
-        tab.click("Suggest")
-        tab.wait_for_slate()
-        expect(page.locator("[data-part=tally] .chip")).to_have_text(["1trains3 of 6", "2dialogue3 of 6"])
-        assert max(len(text.split()) for text in tab.cards.all_text_contents()) <= 14
-        expect(page.get_by_text("Unaided: about")).to_have_count(2)
+    page.get_by_text("Limits and notes").click()
+    tab.field("Most words").fill("14")
+    page.get_by_label("Notes", exact=True).fill("Mara is a pianist.")
+    tab.click("Suggest")
+    tab.wait_for_slate()
+    expect(page.locator("[data-part=tally] .chip")).to_have_text(["1trains3 of 6", "2dialogue3 of 6"])
+    assert max(len(text.split()) for text in tab.cards.all_text_contents()) <= 14
+    expect(page.get_by_text("Unaided: about")).to_have_count(2)
 
-        page.get_by_label("Add another kind of rule").select_option("examples")
-        page.get_by_label("Sentences like what you want").fill("\n".join(FOOD))
-        tab.see("too few examples")
-        page.get_by_label("Sentences unlike it").fill("\n".join(OFFICE))
-        tab.wait_until_saved()
-        page.reload()
-        tab.see("Cross-validated accuracy")
-        expect(listed).to_have_value("train, ticket")
-        expect(page.get_by_label("Notes", exact=True)).to_have_value("Mara is a pianist.")
+    page.get_by_label("Add another kind of rule").select_option("examples")
+    page.get_by_label("Sentences like what you want").fill("\n".join(FOOD))
+    tab.see("too few examples")
+    page.get_by_label("Sentences unlike it").fill("\n".join(OFFICE))
+    tab.wait_until_saved()
+    page.reload()
+    tab.see("Cross-validated accuracy")
+    expect(listed).to_have_value("train, ticket")
+    expect(page.get_by_label("Notes", exact=True)).to_have_value("Mara is a pianist.")
 
 
-def test_runs_are_retrained_named_compared_exported_and_deleted(open_tab, home, tiny_folder):
+def test_runs_are_retrained_named_compared_exported_and_deleted(open_tab, home, tiny_folder, axe_script):
     with RunningApp(home, tiny_folder) as app:
         tab = open_tab(app)
         page, source = tab.page, tab.page.get_by_label("Suggestions come from")
@@ -116,6 +114,7 @@ def test_runs_are_retrained_named_compared_exported_and_deleted(open_tab, home, 
         tab.see("when it stopped improving")
         expect(source).to_have_value("1")
         assert page.locator(".chart polygon").count() == 3
+        tab.check_accessibility(axe_script)
 
         page.get_by_label("Share", exact=True).press("End")
         tab.see("Out of date")

@@ -248,3 +248,19 @@ def test_real_model_repeats_itself_for_a_seed_whatever_the_trailing_space(real_w
     spaced = real_writer.suggest("She unlocked the ", seed=1)
     assert [" " + candidate.text for candidate in spaced.candidates] == [c.text for c in first.candidates]
     assert real_writer.suggest("She unlocked the", seed=1) == first != real_writer.suggest("She unlocked the", seed=2)
+
+
+def test_a_slate_written_ahead_needs_no_model_and_leaves_a_slider_its_cards(saying):
+    lines = [
+        f" {a}{b} {b}{a}{a} {a}{b}{b}{b}{end}."
+        for a in "BCDFGH"
+        for b, end in zip("jklmnp", ["", " sea"] * 3, strict=True)
+    ]
+    writer, rules = saying(*lines), [words("sea", share=0.5)]
+    first = writer.suggest("It rained.", rules, n=4).candidates
+    writer.write_ahead()
+    calls = writer.base.decoder.calls
+    assert writer.suggest("It rained.", rules, n=4, keep_shown=True).candidates == first
+    second = writer.suggest("It rained.", rules, n=4).candidates
+    assert writer.base.decoder.calls == calls
+    assert len({each.text for each in first + second}) == 8 and sum(each.met["sea"] for each in second) == 2

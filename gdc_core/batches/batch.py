@@ -150,7 +150,7 @@ class Batch:
 
     def fault(self, line: Line) -> str | None:
         """Why a checked line cannot count, whatever the mix."""
-        if line.row not in (range(len(self.table)) or [None]):
+        if self.table if line.row is None else not 0 <= line.row < len(self.table):
             return "It belongs to no row of the table."
         if not (line.text.strip() and self.bounds.fits(line.text)):
             return "It is outside the length limits."

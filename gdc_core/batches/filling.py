@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,7 @@ HOPELESS_ROWS = 3
 
 def list_text(batch: Batch, row: int | None) -> str:
     """A base model follows no orders, but it does go on with a list. It keeps to a heading that stands just above."""
-    brief = batch.brief.strip()
+    brief = " ".join(batch.brief.split())
     heading = brief if row is None else batch.filled_template(row)
     earlier = "\n".join([brief, *(f"- {sample}" for sample in batch.samples)])
     if not heading:
@@ -59,7 +60,8 @@ def fill_gaps(
         pool = Pool(reference, [rule.feature for rule in rules], variety)
         demand = Demand(np.array(wanted, dtype=np.int64).sum(axis=0), same_opening(batch), ROUND_ROWS, FIRST_PUSH)
         dealer = Dealer(reference, rules, cells, pool, len(wanted), rng, demand)
-        for _ in dealer.fill(checkpoint):
+        # Once more at the end: the last plan may find places for lines that were already written.
+        for _ in chain(dealer.fill(checkpoint), [None]):
             marked = [Candidate.from_readings(each.text, rules, each.readings, 0) for each in dealer.take()]
             lines = [
                 Line(each.text, each.met, each.spans, row, source=source, checked=line_digest(each.text, key))
@@ -67,13 +69,12 @@ def fill_gaps(
             ]
             batch.all_lines += lines
             yield lines
-        pool.discard()
+        pool.retire()
         causes += filter(None, [dealer.cause()])
         hopeless = hopeless + 1 if dealer.cause() else 0
         if hopeless == HOPELESS_ROWS:
             break
-    if causes:
-        batch.shortfall = shortfall(batch, causes[0])
+    batch.shortfall = shortfall(batch, *causes[:1])
 
 
 def shortfall(batch: Batch, cause: str = "") -> str | None:

@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -98,14 +99,25 @@ class Pool:
             for feature in self._features
         ]
 
-    def discard(self) -> None:
-        """Leaves the openings of what was never dealt to other pools with the same `variety`."""
-        for entries in self.entries.values():
-            while entries:
-                self._variety.free_opening(entries.pop().text)
+    def retire(self, ids: Container[int] | None = None) -> None:
+        """Takes candidates out for good, all by default. No twin of one is written, but its opening is free again."""
+        for entries in self._remove(ids).values():
+            for entry in entries:
+                self._variety.free_opening(entry.text)
 
-    def retire(self, ids: set[int]) -> None:
-        """Takes shown candidates out for good, so that asking again gives new ones."""
-        for entries in self.entries.values():
-            entries[:] = [entry for entry in entries if entry.id not in ids]
-        self._variety.forget_openings()
+    @contextmanager
+    def without(self, ids: Container[int]) -> Iterator[None]:
+        """Afterwards they are first in line again."""
+        removed = self._remove(ids)
+        try:
+            yield
+        finally:
+            for cell, entries in removed.items():
+                self.entries[cell][:0] = entries
+
+    def _remove(self, ids: Container[int] | None) -> dict[Cell, list[Entry]]:
+        removed = {}
+        for cell, entries in self.entries.items():
+            removed[cell] = [entry for entry in entries if ids is None or entry.id in ids]
+            entries[:] = [entry for entry in entries if not (ids is None or entry.id in ids)]
+        return removed

@@ -47,7 +47,7 @@ class Variety:
         self._openings: Counter[Phrase] = Counter()
         for text in taken:
             self.remember(text)
-        self.forget_openings()
+        self._openings.clear()
 
     def is_prose(self, text: str) -> bool:
         words, sentences = folded_words(text), _sentences(text)
@@ -86,8 +86,5 @@ class Variety:
         self._openings[words[:OPENING_WORDS]] += 1
 
     def free_opening(self, text: str) -> None:
-        """For an admitted text that was not used after all."""
+        """For an admitted text that no longer stands beside new ones."""
         self._openings[folded_words(text)[:OPENING_WORDS]] -= 1
-
-    def forget_openings(self) -> None:
-        self._openings.clear()

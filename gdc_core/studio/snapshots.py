@@ -56,10 +56,14 @@ def keep_if_due(db: Connection, draft: int, coming: str | Edit) -> None:
 
 
 def _take(db: Connection, draft: int, name: str, text: str) -> None:
+    zipped = zlib.compress(text.encode(), 1)
+    latest = db.execute("SELECT zipped_text FROM snapshots WHERE draft = ? ORDER BY id DESC", (draft,)).fetchone()
+    if not name and latest and latest[0] == zipped:
+        return
     accepted = db.execute("SELECT value FROM views WHERE draft = ? AND name = 'accepted'", (draft,)).fetchone()
     db.execute(
         "INSERT INTO snapshots (draft, taken_at, name, characters, accepted, zipped_text) VALUES (?, ?, ?, ?, ?, ?)",
-        (draft, time.time(), name, len(text), accepted[0] if accepted else "[]", zlib.compress(text.encode(), 1)),
+        (draft, time.time(), name, len(text), accepted[0] if accepted else "[]", zipped),
     )
     # Of the unnamed ones, the latest stay, and the first of each of the latest days of writing.
     db.execute(

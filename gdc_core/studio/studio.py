@@ -64,6 +64,13 @@ class Studio:
             lambda writer, stop: writer.read_ahead(text, notes, stop), self._adapter_for(rules), pressing=True
         )
 
+    def write_ahead(self, rules: RuleSource) -> None:
+        """Only a guess at what the writer will want, so it takes no time from a job."""
+        if not self.jobs.is_busy and self.batches.store.running() is None:
+            self.engine.when_idle(
+                lambda writer, stop: writer.write_ahead(stop), self._adapter_for(rules), pressing=False
+            )
+
     def inspect(self, text: str, rules: RuleSource, length: str, notes: str) -> list[Insight] | None:
         """None if the model is busy with something that matters more."""
         parsed = parse_rules(rules)

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -22,10 +22,10 @@ from gdc_core.sampling.aims import Spared
 from gdc_core.sampling.dealer import Dealer
 from gdc_core.sampling.endings import Length
 from gdc_core.sampling.healing import healed
-from gdc_core.sampling.pool import Pool
 from gdc_core.sampling.prompt import build_prompt, window
 from gdc_core.sampling.reference import Reference
 from gdc_core.sampling.slate import Slate
+from gdc_core.sampling.stock import Stock
 from gdc_core.sampling.unaided import Unaided, unaided_rates, with_warning
 from gdc_core.studio.comparing import MAX_COMPARED, Comparison, unguided
 from gdc_core.studio.notices import notices
@@ -74,8 +74,7 @@ class Writer:
         self._model = self.base if folder is None else self._open_adapter(folder)
         self.adapter = None if folder is None else Path(folder).expanduser()
         self._learned = learned_features(self.adapter) if self.adapter else []
-        self._pool: tuple[object, Pool] | None = None
-        self._shown: set[int] = set()
+        self._stock = Stock()
         self._rates: tuple[object, dict[Feature, float]] = (None, {})
         # Remembered, so that a slider move after a half-typed word calls no model.
         self._healed = lru_cache(maxsize=4)(healed)
@@ -125,8 +124,10 @@ class Writer:
         rng = np.random.default_rng(_checked_seed(seed))
         reference = self._reference(text, parsed, bounds, temperature, min_p, after, notes)
         reference = replace(reference, prompt=replace(reference.prompt, instead_of=instead_of))
-        pool = self._pool_for(reference, parsed, seed is None, keep_shown)
-        dealer = Dealer(reference, parsed, cells, pool, n, rng)
+        stock = self._stock if seed is None else Stock()
+        pool = stock.pool_for(reference, parsed, keep_shown)
+        new_dealer = partial(Dealer, reference, parsed, cells, pool, n, rng)
+        dealer = new_dealer()
         source = {
             "model": self.base.name,
             "adapter": self.adapter and self.adapter.name,
@@ -150,9 +151,12 @@ class Writer:
         steps.close()
         slate = replace(dealer.slate(), shortfall=dealer.shortfall(reason), source=source)
         slate.notices.extend(notices(self.base, text, parsed))
-        if seed is None:
-            self._shown |= {candidate.id for candidate in slate.candidates}
+        stock.dealt(slate, new_dealer)
         return slate
+
+    def write_ahead(self, checkpoint: Checkpoint = never_stop) -> None:
+        """Writes the next slate now, so that repeating the last unseeded request is answered at once."""
+        self._stock.write_ahead(checkpoint)
 
     def fill(
         self,
@@ -198,7 +202,7 @@ class Writer:
     def twin(self) -> "Writer":
         """One with the same weights and its own cache. The two can take turns on one thread, step by step."""
         twin = copy(self)
-        twin._model = self._model.twin()
+        twin._model, twin._stock = self._model.twin(), Stock()
         return twin
 
     def unaided(
@@ -313,19 +317,6 @@ class Writer:
         learned = tuple(rule.feature for rule in rules if self._learned and rule.feature.to_dict() in self._learned)
         spared = Spared.by(model.vocabulary, rules, learned)
         return replace(reference, prompt=self._healed(reference), spared=spared, learned=learned)
-
-    def _pool_for(self, reference: Reference, rules: Sequence[Rule], is_kept: bool, keep_shown: bool) -> Pool:
-        features = [rule.feature for rule in rules]
-        if not is_kept:
-            return Pool(reference, features)
-        key = (reference, features)
-        if self._pool is None or self._pool[0] != key:
-            self._pool, self._shown = (key, Pool(reference, features)), set()
-        pool = self._pool[1]
-        if not keep_shown:
-            pool.retire(self._shown)
-            self._shown = set()
-        return pool
 
 
 def _check_count(n: int, most: int) -> None:

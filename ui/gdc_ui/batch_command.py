@@ -93,7 +93,10 @@ def _fill(writer: "gdc_core.Writer", batch: Batch, out: Path, max_seconds: float
             writer.fill(batch, max_seconds=max_seconds, on_lines=show, checkpoint=checkpoint)
     finally:
         signal.signal(signal.SIGINT, usual)
-    export_batch(batch, out)
+        if save_at:  # Even after an error, the lines that were made are kept.
+            export_batch(batch, out)
+    if not save_at:
+        export_batch(batch, out)
 
 
 def _print_audit(audit: Audit) -> None:

@@ -29,6 +29,9 @@ def functions(studio: Studio) -> list[Function]:
     def read_ahead(text: str, rules: list[Any], notes: str) -> None:
         studio.read_ahead(text, rules, notes)
 
+    def write_ahead(rules: list[Any]) -> None:
+        studio.write_ahead(rules)
+
     def model_context(text: str, rules: list[Any], notes: str, length: str) -> dict[str, Any]:
         read, tokens = studio.context(text, rules, notes, length)
         return {"text": read, "tokens": tokens}
@@ -54,5 +57,5 @@ def functions(studio: Studio) -> list[Function]:
         ]
         return {"candidates": shown, "has_more": len(found) == PAGE_SIZE}
 
-    asking: list[Function] = [ask, next_frame, stop_asking, read_ahead, model_context]
+    asking: list[Function] = [ask, next_frame, stop_asking, read_ahead, write_ahead, model_context]
     return [*asking, export_slate, export_starred, keep_slate, star_candidate, past_candidates]

@@ -79,6 +79,7 @@ export function mount(element, server) {
     setView("batchAsked", JSON.stringify(settings));
     setView("batchColours", colours());
     parts.form.open = false;
+    if (afresh) list.clear();
     show("current");
   });
   const stop = acting(() => call(server.stop_batch, { draft: draft() }));

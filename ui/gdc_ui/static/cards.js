@@ -107,6 +107,8 @@ export function mount(element, server) {
     draw();
     if (view.shown) setView("shown", view.shown);
     emit("dealt");
+    const mayWantMore = !problem && view.shown && isAtSpot(view.shown) && view.shown.slate.source.seed === null;
+    if (mayWantMore) call(server.write_ahead, { rules: currentRules() }).catch(() => {});
   }
 
   const readAhead = debounce(() => {

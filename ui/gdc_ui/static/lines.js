@@ -1,6 +1,5 @@
 // A page of a batch's lines. Each keeps its nodes while others arrive, or an edit would be lost.
 
-import { debounce } from "./call.js";
 import { highlighted, verdict } from "./card.js";
 import { make, reporting, setText } from "./dom.js";
 import { t, told } from "./language.js";
@@ -11,6 +10,8 @@ class LineView {
   #drawn = "";
   /** Whether it holds text that the store does not. */
   isEdited = false;
+  /** The text last saved, until the page hears it back. A reply that was already on its way has the old one. */
+  #awaited = null;
 
   constructor(number, send) {
     const label = t("Line {number}", { number: number + 1 });
@@ -31,13 +32,13 @@ class LineView {
       sent = text;
       send("edit_line", { number, text }, (isSaved) => {
         if (sent === text) sent = null;
-        if (isSaved && text === this.text.innerText.toWellFormed()) this.isEdited = false;
+        if (isSaved) [this.#awaited, this.isEdited] = [text.trim(), text !== this.text.innerText.toWellFormed()];
       });
     };
-    const saveSoon = debounce(this.save, SAVE_PAUSE);
+    let timer = null;
     this.text.oninput = () => {
       [this.isEdited, this.#drawn] = [true, ""];
-      saveSoon();
+      timer ??= setTimeout(() => ((timer = null), this.save()), SAVE_PAUSE);
     };
     this.text.onblur = () => (this.isEdited ? this.save() : this.show(this.line, this.rules));
     this.text.onkeydown = (event) => event.key !== "Enter" || event.shiftKey || (this.text.blur(), event.ctrlKey || event.metaKey);
@@ -50,10 +51,11 @@ class LineView {
     setText(this.lock, line.locked ? t("Unlock") : t("Lock"));
     setText(this.reject, line.rejected ? t("Restore") : t("Reject"));
     this.element.classList.toggle("locked", line.locked);
+    if (line.text === this.#awaited) this.#awaited = null;
     const drawing = JSON.stringify([line, rules]);
     if (drawing === this.#drawn) return;
     this.marks.replaceChildren(...rules.filter(({ name }) => name in line.met).map((rule) => verdict(rule, line.met[rule.name])));
-    if (this.isEdited || document.activeElement === this.text) return;
+    if (this.isEdited || this.#awaited !== null || document.activeElement === this.text) return;
     this.#drawn = drawing;
     this.text.replaceChildren(...highlighted(line, rules));
   }

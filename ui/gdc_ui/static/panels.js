@@ -1,7 +1,7 @@
 // Starts each panel, and holds what is true of them all.
 
 import { make } from "./dom.js";
-import { stopGradiosTimer } from "./idle.js";
+import { stopGradiosTimers } from "./idle.js";
 import { t, translate } from "./language.js";
 
 // A key that an input method is using, such as the Enter that confirms a word, is no shortcut.
@@ -10,7 +10,7 @@ addEventListener("keydown", (event) => {
   if ((event.isComposing || event.keyCode === 229) && !event.target.isContentEditable) event.stopImmediatePropagation();
 }, true);
 
-stopGradiosTimer();
+stopGradiosTimers();
 
 export async function mount(name, element, server) {
   translate(element);
