@@ -31,8 +31,13 @@ class Tab:
     def text(self):
         return self.desk("wholeText()")
 
+    def focus(self):
+        """The browser's own `focus()` would put the caret at the start, until the editor noticed."""
+        self.desk("desk.editor.focus()")
+        return self
+
     def type(self, text):
-        self.editor.focus()
+        self.focus()
         self.keys.insert_text(text)
 
     def press(self, *keys):
@@ -44,7 +49,7 @@ class Tab:
         text = self.text()
         start, end = (len(text[: text.index(passage) + extra].encode("utf-16-le")) // 2 for extra in (0, len(passage)))
         self.desk(f"desk.editor.dispatch({{ selection: {{ anchor: {end if collapse else start}, head: {end} }} }})")
-        self.editor.focus()
+        self.focus()
 
     def button(self, name, within=None):
         return (within or self.page).get_by_role("button", name=name, exact=True)
@@ -95,7 +100,7 @@ class Tab:
     def ask(self):
         """Returns the cards' texts."""
         with self.page.expect_response(lambda response: "keep_slate" in (response.request.post_data or "")):
-            self.editor.press("Control+Enter")
+            self.focus().press("Control+Enter")
         expect(self.page.locator("[data-part=ask]")).to_be_visible()
         return self.cards.all_text_contents()
 

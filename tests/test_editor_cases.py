@@ -78,7 +78,7 @@ def test_accepting_inserts_at_the_cursor_and_each_undo_step_reverses_exactly(tab
 def test_no_key_is_lost_while_cards_stream(tab):
     tab.type(SCENE)
     tab.field("Length").select_option("paragraph")
-    tab.editor.press("Control+Enter")
+    tab.focus().press("Control+Enter")
     expect(tab.page.locator(".card.writing .prose:not(:empty)").first).to_be_visible()
     typed = " She did not stop for the bus, nor for the man who called after her."
     tab.keys.type(typed, delay=15)
@@ -95,7 +95,7 @@ def test_a_click_and_a_selection_in_one_card_hold_while_another_streams(tab):
     tab.field("How many suggestions").select_option("12")
     tab.field("Length").select_option("paragraph")
     tab.set_option("Seed", "1")
-    tab.editor.press("Control+Enter")
+    tab.focus().press("Control+Enter")
     card = tab.cards.first.element_handle()
     card.click(click_count=3)
     selection = tab.page.evaluate("getSelection().toString()")

@@ -21,7 +21,7 @@ def test_the_whole_loop_on_a_real_model(open_tab, home):
         tab.type(SCENE)
         tab.add_words("garden")
         tab.add_words("suddenly, she", "+ Ban")
-        tab.editor.press("Control+Enter")
+        tab.focus().press("Control+Enter")
         expect(page.locator(".card.writing .prose:not(:empty)").first).to_be_visible()
         tab.wait_for_slate()
         assert tab.cards.count() == 6 and with_garden.count() == 3
