@@ -208,3 +208,6 @@ def test_text_stays_text_everywhere(tab, tmp_path):
     tab.click("Delete", tab.entry("${1+1} <img src=x>"))
     tab.see("Deleted “${1+1} <img src=x>”.")
     assert page.locator("#desk :is(img:not(.cm-widgetBuffer), i)").count() == 0
+    page.reload()
+    tab.see("SmolLM2-135M on CPU")
+    expect(page.locator("#model .problem")).to_be_hidden()

@@ -17,7 +17,7 @@ function describe({ model, device, loading }, download) {
 
 export function mount(element, server) {
   const parts = partsOf(element);
-  let [model, dismissed] = [null, null];
+  let [model, dismissed, wasLoading] = [null, null, false];
 
   const refresh = poll(async () => {
     const status = await call(server.model_status);
@@ -27,6 +27,9 @@ export function mount(element, server) {
     setText(parts.status, describe(status, download));
     parts.status.title = status.model ?? "";
     const error = told(status.error ?? "");
+    // A choice that failed before this tab was opened is no news, as long as a model works.
+    if (!model && !wasLoading && status.model) dismissed = error;
+    wasLoading = status.loading;
     setText(parts.problem, error === dismissed ? "" : error);
     if (status.model !== model || desk.isModelReady === status.loading) {
       [model, desk.isModelReady] = [status.model, !status.loading];
