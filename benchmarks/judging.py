@@ -16,8 +16,9 @@ from gdc_core.sampling.prompt import build_prompt
 from gdc_core.sampling.reference import Reference
 from gdc_core.sampling.rollout import free_samples
 from gdc_core.sampling.row import Row
-from gdc_core.training.batches import Batch, Workshop
 from gdc_core.training.guided import Guided
+from gdc_core.training.objective import Draw
+from gdc_core.training.workshop import Workshop
 from gdc_models.language_model import LanguageModel
 from gdc_models.room import Room
 from gdc_models.tokens import Tokens, Vector
@@ -62,7 +63,7 @@ def own_shares(model: LanguageModel, texts: Sequence[str], rules: list, length: 
     return np.mean(met, axis=0).tolist()
 
 
-def target_sample(reference: Reference, proposal: LanguageModel, rules: Sequence[Rule], size: int) -> Batch:
+def target_sample(reference: Reference, proposal: LanguageModel, rules: Sequence[Rule], size: int) -> Draw:
     """A weighted sample of p, as training draws it. It estimates KL(p‖pi) for any policy."""
     objective, rng = Guided(Workshop(rules, possible_cells(rules), Room())), np.random.default_rng(2)
     objective.draw(reference, proposal, GROUP, rng)  # The guide learns how rare the words are.

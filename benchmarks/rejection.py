@@ -16,7 +16,7 @@ from gdc_core.sampling.guide import Guide
 from gdc_core.sampling.reference import Reference
 from gdc_core.sampling.row import Row
 from gdc_core.sampling.spellings import Spellings
-from gdc_core.training.batches import Workshop
+from gdc_core.training.workshop import Workshop
 from gdc_models.adapters import AdaptedModel
 from gdc_models.language_model import LanguageModel
 from gdc_models.room import Room

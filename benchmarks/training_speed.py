@@ -11,9 +11,9 @@ from gdc_core.rules.logic import possible_cells
 from gdc_core.rules.parsing import parse_rules
 from gdc_core.sampling.reference import Reference
 from gdc_core.studio.drafts import open_draft
-from gdc_core.training.batches import Workshop
 from gdc_core.training.contexts import Places
 from gdc_core.training.trainer import METHODS, Trainer
+from gdc_core.training.workshop import Workshop
 from gdc_models.adapters import RANK, AdaptedModel
 from gdc_models.room import CPU_ROWS, Room
 from harness import arguments, generate, print_table, seconds, stock_model, words

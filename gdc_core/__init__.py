@@ -1,8 +1,8 @@
 """GDC Writer: continuations of a draft that keep a writer's rules and ratios."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from gdc_core.importing import import_quickly
 from gdc_models.errors import GdcError, Stopped
 
 if TYPE_CHECKING:
@@ -80,4 +80,4 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_quickly(f"{__name__}.{_HOMES[name]}"), name)

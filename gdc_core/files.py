@@ -1,6 +1,8 @@
 """Reading and writing users' files, with errors that they can act on."""
 
+import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
@@ -14,6 +16,8 @@ from charset_normalizer import from_bytes
 from gdc_models.errors import GdcError
 
 MAX_UNPACKED_BYTES = 256 * 2**20
+PRIVATE = 0o600
+STAGING = ".saving-"
 
 
 def read_bytes(path: Path, what: str, max_bytes: int) -> bytes:
@@ -61,13 +65,27 @@ def staged_in(folder: Path) -> Iterator[Path]:
     """A scratch folder inside `folder`. A file moved out of it replaces its target whole or not at all."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=folder, prefix=".saving-") as scratch:
+        with TemporaryDirectory(dir=folder, prefix=STAGING) as scratch:
             yield Path(scratch)
     except OSError as error:
         raise GdcError(f"Cannot write in {folder}: {error.strerror}.") from None
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def put_in_place(staged: Path, target: Path) -> None:
+    """Unless its bytes reach the disk before its name does, a power cut can leave the target empty."""
+    with staged.open("rb+") as file:
+        os.fsync(file)
+    staged.replace(target)
+
+
+def write_whole(path: Path, data: bytes, mode: int = 0o666) -> None:
     with staged_in(path.parent) as scratch:
+        (scratch / path.name).touch(mode)
         (scratch / path.name).write_bytes(data)
-        (scratch / path.name).replace(path)
+        put_in_place(scratch / path.name, path)
+
+
+def clear_staging(folder: Path) -> None:
+    """Removes what a killed process was saving."""
+    for scratch in folder.glob(f"{STAGING}*"):
+        shutil.rmtree(scratch, ignore_errors=True)

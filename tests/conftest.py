@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 
 from gdc_core import Writer
 from running_app import RunningApp
-from small_models import REAL_MODEL, ScriptedDecoder, byte_tokenizer, piece_tokenizer, save_model
+from small_models import QUICK_MODEL, REAL_MODEL, ScriptedDecoder, byte_tokenizer, piece_tokenizer, save_model
 from tab import Tab
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
@@ -112,7 +112,7 @@ def open_tab(browser):
 
 @pytest.fixture(scope="session")
 def real_app(tmp_path_factory):
-    with RunningApp(tmp_path_factory.mktemp("shared-home"), REAL_MODEL) as app:
+    with RunningApp(tmp_path_factory.mktemp("shared-home"), QUICK_MODEL) as app:
         yield app
 
 

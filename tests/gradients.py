@@ -4,8 +4,8 @@ import numpy as np
 import torch
 
 from gdc_core.rules.logic import possible_cells
-from gdc_core.training.batches import Workshop
 from gdc_core.training.trainer import METHODS, Trainer
+from gdc_core.training.workshop import Workshop
 from gdc_models.adapters import AdaptedModel
 from gdc_models.room import Room
 

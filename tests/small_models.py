@@ -8,6 +8,8 @@ import transformers as hf
 from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers
 
 REAL_MODEL = "HuggingFaceTB/SmolLM2-135M"
+# A fifth as many layers, for tests that wait on a model and do not judge its prose.
+QUICK_MODEL = "distilbert/distilgpt2"
 END = "<|endoftext|>"
 PIECES = [END, "a", " sea", " salt", " light", "house", " A", "."]
 

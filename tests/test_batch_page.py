@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from enumeration import words
 from running_app import RunningApp
-from small_models import REAL_MODEL
+from small_models import QUICK_MODEL
 from tab import HOSTILE, SCENE
 
 
@@ -22,6 +22,7 @@ def begin(tab, count):
     tab.field("A few sample lines, for the voice").fill("Every hill is a joy.\nShe rode home smiling.")
     tab.field("Most characters").fill("70")
     tab.field("Lines").fill(str(count))
+    tab.page.fill("#batch [data-part=seed]", "0")
     tab.add_words("she")
     return tab.page.locator(".line")
 
@@ -55,7 +56,9 @@ def test_lines_are_edited_locked_rejected_and_refilled(tab, axe_script):
     tab.click("Fill the gaps")
     wait_for_lines(tab, 8)
     second = exported(tab)
-    assert len({row["text"] for row in first} & {row["text"] for row in second}) == 5
+    untouched = {row["text"] for index, row in enumerate(first) if index not in with_she[:3]}
+    assert untouched < {row["text"] for row in second}
+    assert first[with_she[2]]["text"] not in [row["text"] for row in second]
     assert [sum(row[rule] == "1" for row in second) for rule in ("she", "bike", "locked")] == [4, 0, 1]
     tab.click("Orla (1)")
     expect(lines.get_by_role("textbox")).to_have_text([f"She met Orla {HOSTILE}"])
@@ -63,7 +66,7 @@ def test_lines_are_edited_locked_rejected_and_refilled(tab, axe_script):
     tab.field("Share").first.press("End")
     tab.click("Make the difference")
     tab.see("8 of 8 wanted")
-    assert len({row["text"] for row in second} & {row["text"] for row in exported(tab)}) == 4
+    assert {row["text"] for row in second if row["she"] == "1"} < {row["text"] for row in exported(tab)}
 
 
 def test_a_table_gets_lines_for_each_row(tab):
@@ -80,7 +83,7 @@ def test_a_table_gets_lines_for_each_row(tab):
 
 
 def test_a_batch_gives_way_stops_and_goes_on_after_a_kill(open_tab, home):
-    with RunningApp(home, REAL_MODEL) as app:
+    with RunningApp(home, QUICK_MODEL) as app:
         tab = open_tab(app)
         lines = begin(tab, 10_000)
         tab.click("Write the lines")

@@ -14,6 +14,7 @@ from gdc_core.sampling.endings import Length
 from gdc_core.sampling.rollout import free_samples
 from gdc_models.adapters import AdaptedModel
 from gdc_models.language_model import LanguageModel
+from gdc_models.lean import LeanLayer
 from gdc_models.linear import PrepackedLinear, prepack_linear_layers
 from small_models import CONFIGS, REAL_MODEL, piece_tokenizer, save_model, shaken
 
@@ -137,7 +138,29 @@ def test_original_weights_are_freed_unless_the_module_reads_them(reads_a_weight)
     module = torch.nn.Sequential(torch.nn.Linear(8, 4)).requires_grad_(False)
     module.device, inputs = torch.device("cpu"), torch.randn(3, 8)
     weight, expected = module[0].weight.clone(), module(inputs)
-    prepack_linear_layers(module, lambda: module(inputs) + (module[0].weight.sum() if reads_a_weight else 0))
+    put_back = prepack_linear_layers(module)
+    if reads_a_weight:
+        put_back()
     assert torch.allclose(module(inputs), expected, atol=1e-6)
     is_packed = isinstance(module[0].forward, PrepackedLinear)
     assert torch.equal(module[0].weight, weight) == (reads_a_weight or not is_packed)
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
+@pytest.mark.parametrize("architecture", ["llama", "gpt2", "recurrent"])
+def test_weights_stored_at_half_width_give_float32_results_and_gradients(tmp_path, architecture, dtype):
+    folder = save_model(tmp_path, piece_tokenizer(), architecture)
+    AutoModelForCausalLM.from_pretrained(folder).to(dtype).save_pretrained(folder := tmp_path / "half")
+    piece_tokenizer().save_pretrained(folder)
+    model, stock = LanguageModel.load(str(folder)), AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
+    assert any(type(part) is LeanLayer for part in model.network.module.modules()) == (architecture == "llama")
+    gradients = []
+    for module, logits in (
+        (model.network.module, lambda: model.decoder.score((1, 2), [(3, 4, 5)])),
+        (stock, lambda: stock(input_ids=torch.tensor([[1, 2, 3, 4]])).logits[0, 1:]),
+    ):
+        shift = torch.zeros(16, requires_grad=True)
+        module.get_input_embeddings().register_forward_hook(lambda _, __, states, shift=shift: states + shift)
+        (loss := logits().log_softmax(-1)[:, 3].sum()).backward()
+        gradients.append(torch.cat([loss[None].detach(), shift.grad]))
+    torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-3)

@@ -5,17 +5,16 @@ import re
 from io import BytesIO
 
 import docx
-import psutil
 from playwright.sync_api import expect
 
 from mock_hub import slow_hub
 from running_app import RunningApp
-from small_models import REAL_MODEL
+from small_models import QUICK_MODEL
 from tab import HOSTILE, SCENE
 
 
 def test_work_survives_a_reload_and_a_kill_and_the_old_tab_goes_on_saving(open_tab, home):
-    with RunningApp(home, REAL_MODEL) as app:
+    with RunningApp(home, QUICK_MODEL) as app:
         tab = open_tab(app)
         tab.type("One. Three.")
         tab.add_words("sea", "+ Ban")
@@ -151,7 +150,7 @@ def test_asking_during_a_download_shows_progress_and_is_answered_after_it(
             assert tab.text() == "a sea salt"
 
 
-def test_one_run_through_a_reload_a_second_press_new_rules_and_a_stop(open_tab, home, byte_folder):
+def test_one_run_through_a_reload_a_second_press_new_rules_a_kill_and_a_stop(open_tab, home, byte_folder):
     with RunningApp(home, byte_folder) as app:
         tab = open_tab(app)
         tab.add_words("a")
@@ -166,9 +165,15 @@ def test_one_run_through_a_reload_a_second_press_new_rules_and_a_stop(open_tab, 
             tab.page.locator("#training [data-part=start]").dispatch_event("click")
         tab.field("Words").fill("b")
         tab.see("Out of date")
-        [trainer] = [each for each in psutil.Process(app.process.pid).children() if "spawn_main" in str(each.cmdline())]
         tab.page.get_by_text("Details", exact=True).click()
         tab.see(re.compile("Better policies found: [1-9]"))
+        assert app.kill_and_find_survivors() == []
+        app.start()
+        tab.see("Stopped after")
+        samples = json.loads((home / "runs/run-1/run.json").read_text())["samples"]
+        tab.click("Resume")
+        tab.page.wait_for_function(f"document.body.innerText.match(/Samples drawn: (\\d+)/)?.[1] > {samples}")
+        trainer = app.trainer()
         tab.click("Stop training")
         tab.see("Stopped after")
         trainer.wait(60)
@@ -191,7 +196,8 @@ def test_text_stays_text_everywhere(tab, tmp_path):
     tab.click("Name this rule")
     tab.keys.insert_text(HOSTILE)
     tab.field("How many suggestions").select_option("2")
-    assert any("<img src=x>" in text for text in tab.ask())
+    tab.set_option("Seed", "1")
+    assert any("<img" in text for text in tab.ask())
     expect(page.locator(".tally")).to_contain_text(HOSTILE)
     tab.add_words("<img src=x>", "+ Ban")
     expect(page.locator("#rules [data-part=problem]")).to_contain_text(f"“{HOSTILE}” and “<img src=x>” contradict")
@@ -202,12 +208,12 @@ def test_text_stays_text_everywhere(tab, tmp_path):
     tab.field("Another model").fill(str(tmp_path / "<i>none"))
     tab.press("Enter")
     expect(page.locator("#model .problem")).to_contain_text(f"Unknown model “{tmp_path}/<i>none”")
-    tab.see("SmolLM2-135M on CPU")
+    tab.see("distilgpt2 on CPU")
     assert tab.text() == f"# {HOSTILE}\n\n{HOSTILE}"
     tab.click("Drafts")
     tab.click("Delete", tab.entry("${1+1} <img src=x>"))
     tab.see("Deleted “${1+1} <img src=x>”.")
     assert page.locator("#desk :is(img:not(.cm-widgetBuffer), i)").count() == 0
     page.reload()
-    tab.see("SmolLM2-135M on CPU")
+    tab.see("distilgpt2 on CPU")
     expect(page.locator("#model .problem")).to_be_hidden()

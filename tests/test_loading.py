@@ -12,7 +12,8 @@ import torch
 
 from enumeration import words
 from gdc_core import GdcError, Writer
-from small_models import REAL_MODEL
+from gdc_models.download import model_folder
+from small_models import QUICK_MODEL
 
 SMALL_DOWNLOAD = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -37,18 +38,19 @@ print(sum(file.stat().st_size for file in folder.iterdir()))"""
     assert len(reports) > 3 and (reports[0], reports[-1]) == (f"0 {size}", f"{size} {size}")
 
 
-def test_a_model_on_disk_suggests_and_trains_without_a_request(real_writer, tmp_path):
+def test_a_model_on_disk_suggests_and_trains_without_a_request(tmp_path):
+    model_folder(QUICK_MODEL)
     code = f"""
 from gdc_core import Writer
-Writer({REAL_MODEL!r}).train("It rained.", {[words("sea")]}, {str(tmp_path)!r}, max_samples=2, length=2)
-print(len(Writer({REAL_MODEL!r}, {str(tmp_path)!r}).suggest("It rained.", n=2).candidates))"""
+Writer({QUICK_MODEL!r}).train("It rained.", {[words("sea")]}, {str(tmp_path)!r}, max_samples=2, length=2)
+print(len(Writer({QUICK_MODEL!r}, {str(tmp_path)!r}).suggest("It rained.", n=2).candidates))"""
     with socket.create_server(("127.0.0.1", 0)) as hub:
         hub.setblocking(False)
         endpoint = f"http://127.0.0.1:{hub.getsockname()[1]}"
         assert python(code, HF_ENDPOINT=endpoint, HF_HUB_ETAG_TIMEOUT="1") == "2\n"
         with pytest.raises(BlockingIOError):
             hub.accept()
-    assert json.loads((tmp_path / "adapter_config.json").read_text())["base_model_name_or_path"] == REAL_MODEL
+    assert json.loads((tmp_path / "adapter_config.json").read_text())["base_model_name_or_path"] == QUICK_MODEL
 
 
 def test_an_unknown_hub_name_is_named():
@@ -74,7 +76,7 @@ def test_a_models_own_code_never_runs(copy, tmp_path):
 
 def test_cut_off_weights_are_named(copy):
     os.truncate(copy / "model.safetensors", 2000)
-    with pytest.raises(GdcError, match="could not be loaded"):
+    with pytest.raises(GdcError, match=r"model\.safetensors is damaged or cut short"):
         Writer(copy)
 
 

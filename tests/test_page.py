@@ -5,17 +5,16 @@ import json
 import re
 from zipfile import ZipFile
 
-import psutil
 from playwright.sync_api import expect
 
 from rule_samples import FOOD, OFFICE
 from running_app import RunningApp
-from small_models import REAL_MODEL
+from small_models import QUICK_MODEL
 from tab import HOSTILE, SCENE
 
 
 def test_the_whole_loop_on_a_real_model(open_tab, home):
-    with RunningApp(home, REAL_MODEL) as app:
+    with RunningApp(home, QUICK_MODEL) as app:
         tab = open_tab(app)
         page, with_garden = tab.page, tab.cards.filter(has=tab.page.locator("mark", has_text="garden"))
         tab.type(SCENE)
@@ -140,23 +139,3 @@ def test_runs_are_retrained_named_compared_exported_and_deleted(open_tab, home, 
         expect(page.get_by_label("The run’s name")).to_have_value("Run 1")
         expect(source).to_have_value("")
         assert [folder.name for folder in (home / "runs").iterdir()] == ["run-1"]
-
-
-def test_killing_the_app_ends_the_trainer_and_its_run_resumes(open_tab, home, byte_folder):
-    with RunningApp(home, byte_folder) as app:
-        tab = open_tab(app)
-        tab.add_words("a")
-        tab.see("on CPU")
-        tab.page.get_by_label("Training time").select_option(label="Thorough")
-        tab.click("Train")
-        tab.page.get_by_text("Details", exact=True).click()
-        tab.see(re.compile("Better policies found: [1-9]"))
-        children = psutil.Process(app.process.pid).children(recursive=True)
-        app.kill()
-        _, left = psutil.wait_procs(children, timeout=10)
-        assert children and all(child.status() == psutil.STATUS_ZOMBIE for child in left)
-        app.start()
-        tab.see("Stopped after")
-        samples = json.loads((home / "runs/run-1/run.json").read_text())["samples"]
-        tab.click("Resume")
-        tab.page.wait_for_function(f"document.body.innerText.match(/Samples drawn: (\\d+)/)?.[1] > {samples}")

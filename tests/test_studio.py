@@ -1,22 +1,25 @@
 """The store, and training jobs in their own process."""
 
 import json
+import shutil
 import sqlite3
 import threading
 import time
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 
 import psutil
 import pytest
 
 from enumeration import words
-from gdc_core import GdcError, Stopped
+from gdc_core import Batch, GdcError, Line, Stopped
 from gdc_core.rules.parsing import parse_rules
 from gdc_core.studio.database import MIGRATIONS, Database
 from gdc_core.studio.engine import Engine
 from gdc_core.studio.jobs import TrainingJobs
 from gdc_core.studio.runs import UNDER_WAY, Runs
 from gdc_core.studio.shelf import Shelf
+from gdc_core.studio.studio import Studio
 
 RULES = [words("salt", share=0.8)]
 
@@ -67,7 +70,7 @@ def test_a_newer_or_damaged_store_is_refused_and_left_alone(home):
     with pytest.raises(GdcError, match="newer"):
         Database(home)
     (home / "store.sqlite").write_text("not a database, but somebody's file")
-    with pytest.raises(GdcError, match="cannot be used"):
+    with pytest.raises(GdcError, match="is damaged"):
         Database(home)
     assert (home / "store.sqlite").read_text() == "not a database, but somebody's file"
 
@@ -145,8 +148,7 @@ def test_a_store_of_format_1_opens_whole(home):
         )
         db.execute("INSERT INTO settings VALUES ('run', '7')")
     db.close()
-    (home / "runs/run-7").mkdir(parents=True)
-    (home / "runs/run-7/adapter_model.safetensors").touch()
+    shutil.copytree(Path(__file__).parent / "stored/format-3/runs/run-1", home / "runs/run-7")
     runs = Runs(Database(home))
     assert Shelf(Database(home)).open(1)["text"] == "It rained."
     assert runs.chosen().name == "Run 7" and runs.chosen().serves("m", parse_rules(RULES))
@@ -175,3 +177,21 @@ def test_idle_work_gives_way_to_a_request_but_not_to_other_idle_work(tiny_folder
         return isinstance(first.exception(), Stopped)
 
     assert [interrupted(pressing) for pressing in (False, True)] == [False, True]
+
+
+def test_while_the_model_is_busy_a_request_can_be_stopped_and_a_line_is_saved(home):
+    studio, release = Studio(home), threading.Event()
+    draft, store = studio.shelf.create(), studio.batches.store
+    store.begin(draft, Batch("Lines:", RULES, 2, all_lines=[Line("One."), Line("Two.")]))
+    studio.engine.run(release.wait)
+    studio.ask("tab", "a", [])
+    studio.engine.stop("tab")
+    assert studio.engine.frame("tab", 0, 0).done
+
+    # As a tab would that still has the numbers of an earlier batch.
+    assert studio.batches.change_line(draft, 0, "Two.", text="Salt.") == 1
+    assert studio.batches.change_line(draft, 0, "Gone.", text="Kept too.") == 2
+    assert [line.text for line in store.load(draft).all_lines] == ["One.", "Salt.", "Kept too."]
+    release.set()
+    studio.engine.run(lambda: None).result()
+    assert store.load(draft).all_lines[1].met == {"salt": True}

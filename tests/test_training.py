@@ -26,7 +26,7 @@ from gdc_core.training.measuring import unshared_pairs
 from gdc_core.training.record import Measurement, Run, wilson
 from gdc_models.adapters import AdaptedModel
 from running_app import free_port
-from small_models import piece_tokenizer, save_model
+from small_models import QUICK_MODEL, piece_tokenizer, save_model
 
 
 def exact_shares(writer, folder, rules):
@@ -242,8 +242,8 @@ def test_another_programs_adapter_is_never_overwritten(tiny_writer, tmp_path):
     assert (tmp_path / "adapter_model.safetensors").read_text() == "theirs"
 
 
-def test_a_short_run_teaches_the_real_model_a_word(real_writer, tmp_path):
+def test_a_short_run_teaches_a_real_model_a_word(tmp_path):
     draft = "The funeral was over by noon. Mara walked home alone through the rain. The house was cold."
-    run = real_writer.train(draft, [words("garden")], tmp_path, None, 192, length=16)
+    run = Writer(QUICK_MODEL).train(draft, [words("garden")], tmp_path, None, 192, length=16)
     assert run.measurements[0].shares["garden"] < 0.1
     assert run.measurements[-1].shares["garden"] > 0.3

@@ -30,6 +30,11 @@ def template_columns(template: str) -> list[str]:
     return [name.strip() for name in _BLANK.findall(template)]
 
 
+def check_line_length(text: str) -> None:
+    if len(text) > MAX_LINE_CHARACTERS:
+        raise GdcError(f"A line can have up to {MAX_LINE_CHARACTERS:,} characters.")
+
+
 @dataclass(eq=False)
 class Line:
     text: str
@@ -168,8 +173,8 @@ class Batch:
     def recheck(self) -> Iterator[None]:
         """Marks the lines whose text or rules have changed, and yields after every few."""
         rules, key, stale = self.parsed_rules, self.rules_digest(), self.stale_lines()
-        if any(len(line.text) > MAX_LINE_CHARACTERS for line in stale):
-            raise GdcError(f"A line can have up to {MAX_LINE_CHARACTERS:,} characters.")
+        for line in stale:
+            check_line_length(line.text)
         if stale:
             prepare_rules(rules, self.brief)
         for start in range(0, len(stale), READ_AT_ONCE):

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -60,8 +59,8 @@ def fill_gaps(
         pool = Pool(reference, [rule.feature for rule in rules], variety)
         demand = Demand(np.array(wanted, dtype=np.int64).sum(axis=0), same_opening(batch), ROUND_ROWS, FIRST_PUSH)
         dealer = Dealer(reference, rules, cells, pool, len(wanted), rng, demand)
-        # Once more at the end: the last plan may find places for lines that were already written.
-        for _ in chain(dealer.fill(checkpoint), [None]):
+        before = len(batch.all_lines)
+        for _ in dealer.fill(checkpoint):
             marked = [Candidate.from_readings(each.text, rules, each.readings, 0) for each in dealer.take()]
             lines = [
                 Line(each.text, each.met, each.spans, row, source=source, checked=line_digest(each.text, key))
@@ -71,7 +70,7 @@ def fill_gaps(
             yield lines
         pool.retire()
         causes += filter(None, [dealer.cause()])
-        hopeless = hopeless + 1 if dealer.cause() else 0
+        hopeless = 0 if len(batch.all_lines) > before else hopeless + 1
         if hopeless == HOPELESS_ROWS:
             break
     batch.shortfall = shortfall(batch, *causes[:1])

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
-from scipy.optimize import linprog
 
 from gdc_core.rules.pronouns import PRONOUNS, Pronouns
 from gdc_core.rules.rule import Cell, Feature, Passage, Rule, quote_names
@@ -73,7 +72,9 @@ def _avoids(text: str, avoided: Sequence[Feature]) -> bool:
 
 
 def _can_mix(rules: Sequence[Rule], cells: list[Cell]) -> bool:
-    if not cells:
-        return False
+    if len(cells) in (0, 2 ** sum(rule.is_ratio for rule in rules)):
+        return bool(cells)  # Where every combination can occur, so can any shares.
+    from scipy.optimize import linprog  # It would slow every start.
+
     moments = np.array([(*cell, True) for cell in cells], dtype=float).T
     return bool(linprog(np.zeros(len(cells)), A_eq=moments, b_eq=[*(rule.share for rule in rules), 1]).success)

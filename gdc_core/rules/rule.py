@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -162,6 +162,12 @@ def read_passages(rules: Sequence[Rule], passages: Sequence[Passage]) -> list[li
     """For each passage, every rule's reading. A rule reads them all at once."""
     by_rule = [rule.feature.read_all(passages) for rule in rules]
     return [[readings[index] for readings in by_rule] for index in range(len(passages))]
+
+
+def legend(rules: Iterable[Rule | Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """Names and shares, without lists that may be long."""
+    described = (vars(rule) if isinstance(rule, Rule) else rule for rule in rules)
+    return [{"name": rule["name"], "share": rule["share"]} for rule in described]
 
 
 def quote_names(rules: Sequence[Rule]) -> str:

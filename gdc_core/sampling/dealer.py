@@ -79,6 +79,7 @@ class Dealer:
                 self._fruitless_rows = 0
             if gained < POOR_YIELD * sum(order.finishers for order in orders.values()):
                 self._push = min(1.0, self._push + PUSH_STEP)
+            yield  # The new plan may have places for candidates that were already written.
 
     def slate(self) -> Slate:
         """What can be shown now, with rows that are still being written where finished ones are lacking."""

@@ -6,7 +6,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import regex
 
-from gdc_core.files import staged_in
+from gdc_core.files import PRIVATE, put_in_place, staged_in
 from gdc_core.rules.parsing import rules_file
 from gdc_core.studio.database import FILE_NAME, Database
 from gdc_core.studio.rule_sets import RuleSets
@@ -26,7 +26,7 @@ def write_backup(database: Database, target: Path) -> None:
     with staged_in(target.parent) as scratch:
         copy = database.copy_to(scratch)
         shelf = Shelf(copy)
-        (scratch / target.name).touch(0o600)
+        (scratch / target.name).touch(PRIVATE)
         with ZipFile(scratch / target.name, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
             archive.writestr("README.txt", README)
             archive.write(scratch / FILE_NAME, FILE_NAME)
@@ -38,7 +38,7 @@ def write_backup(database: Database, target: Path) -> None:
             for file in sorted(database.folder.glob("runs/*/[!.]*")):
                 with suppress(FileNotFoundError):  # Its run has just been deleted.
                     archive.write(file, file.relative_to(database.folder), ZIP_STORED)
-        (scratch / target.name).replace(target)
+        put_in_place(scratch / target.name, target)
 
 
 def _name(number: int, title: str) -> str:

@@ -1,16 +1,14 @@
-"""Fills a batch in the background, in short turns on the model's thread, so that suggestions still come first.
-
-Every change to a batch's lines is also made on that thread, so the job and the writer never overwrite each other.
-"""
+"""Fills a batch in the background, in short turns on the model's thread, so that suggestions still come first."""
 
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
+from concurrent.futures import wait
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from gdc_core.batches.batch import Batch, Line, template_columns
+from gdc_core.batches.batch import Batch, Line, check_line_length, template_columns
 from gdc_core.batches.tables import table_from_bytes
 from gdc_core.rules.parsing import RuleSource
 from gdc_core.studio.batch_store import BatchStore
@@ -22,6 +20,7 @@ if TYPE_CHECKING:
     from gdc_core.studio.writer import Writer
 
 TURN_SECONDS = 0.15
+MARKING_SECONDS = 0.5
 # Fewer lines than this say little about the time left.
 LINES_TO_TIME = 4
 
@@ -37,6 +36,7 @@ class Job:
     steps: Iterator[list[Line]] | None = None
     # How many of its lines the store has as they are now.
     saved: int = 0
+    failure: str = ""
 
 
 class BatchJobs:
@@ -52,6 +52,8 @@ class BatchJobs:
         self.store = store
         self._engine, self._training, self._adapter_for = engine, training, adapter_for
         self._job: Job | None = None
+        # So that the job and the writer never overwrite each other's lines.
+        self._lines_lock = threading.Lock()
 
     def start(self, draft: int, settings: dict[str, Any], afresh: bool = False) -> None:
         """Makes what the draft's batch lacks under these settings. `afresh` first drops the unlocked lines."""
@@ -64,12 +66,17 @@ class BatchJobs:
                 if self._job.draft != draft:
                     raise GdcError("Another draft's batch is being written; stop it first.")
                 self._finish(self._job)
-            if earlier := self.store.load(draft):
-                batch.adopt([line for line in earlier.all_lines if line.locked or not afresh], earlier.table)
-            self.store.begin(draft, batch)
+            with self._lines_lock:
+                if earlier := self.store.load(draft):
+                    batch.adopt([line for line in earlier.all_lines if line.locked or not afresh], earlier.table)
+                self.store.begin(draft, batch)
             self._launch(draft)
 
         self._engine.run(begin).result()
+
+    @property
+    def is_busy(self) -> bool:
+        return self._job is not None and not self._job.stopped
 
     def resume(self) -> None:
         """Goes on with a batch that was running when the app ended."""
@@ -81,19 +88,34 @@ class BatchJobs:
             job.stopped = True
         self.store.end(draft, "")
 
-    def change_line(self, draft: int, number: int, **changes: Any) -> None:
-        def change() -> None:
+    def change_line(self, draft: int, number: int, seen: str, **changes: Any) -> int:
+        """Changes the line that reads `seen`, and returns its number. If that line is gone, new text gets a new one."""
+        check_line_length(changes.get("text", ""))
+        with self._changing(draft):
+            number = self.store.find_line(draft, number, seen, changes.get("text"))
+            batch = self.store.load(draft, number)
+            if not (batch and (batch.all_lines or "text" in changes)):
+                raise GdcError("That line is gone: the batch was started again.")
+            line = batch.all_lines[0] if batch.all_lines else Line("")
+            unmarked: dict[str, Any] = {"spans": [], "checked": ""} if "text" in changes else {}
+            batch.all_lines = [replace(line, **changes, **unmarked)]
+            self.store.save_lines(draft, batch, offset=number)
+        # The text is safe, and its marks can follow once the model is free.
+        wait([self._engine.run(lambda: self._mark_line(draft, number))], MARKING_SECONDS)
+        return number
+
+    def _mark_line(self, draft: int, number: int) -> None:
+        with self._changing(draft):
+            if batch := self.store.load(draft, number):
+                list(batch.recheck())
+                self.store.save_lines(draft, batch, offset=number)
+
+    @contextmanager
+    def _changing(self, draft: int) -> Iterator[None]:
+        with self._lines_lock:
             if (job := self._job) and job.draft == draft:
                 job.steps = None
-            batch = self.store.load(draft, number)
-            if not (batch and batch.all_lines):
-                raise GdcError("That line is gone: the batch was started again.")
-            for name, value in changes.items():
-                setattr(batch.all_lines[0], name, value)
-            list(batch.recheck())
-            self.store.save_lines(draft, batch, offset=number)
-
-        self._engine.run(change).result()
+            yield
 
     def checked(self, draft: int) -> Batch:
         """The draft's batch, with marks that can be read on any thread."""
@@ -106,7 +128,11 @@ class BatchJobs:
 
     def status(self, draft: int) -> dict[str, Any] | None:
         summary, job = self.store.summary(draft), self._job
-        if summary and job and job.draft == draft and job.made >= LINES_TO_TIME:
+        if not (summary and job and job.draft == draft):
+            return summary
+        if job.failure:
+            return summary | {"running": False, "message": job.failure}
+        if job.made >= LINES_TO_TIME:
             pace = (time.monotonic() - job.started) / job.made
             summary["seconds_left"] = pace * max(0, summary["total"] - summary["made"])
         return summary
@@ -125,11 +151,12 @@ class BatchJobs:
                 if self._training.is_busy:
                     time.sleep(time.monotonic() - before)
         except GdcError as error:
+            job.failure = str(error)
             with suppress(GdcError):  # The store itself may be at fault.
-                self._finish(job, str(error))
+                self._finish(job, job.failure)
 
     def _own_writer(self, job: Job) -> "Writer | None":
-        batch = self.store.load(job.draft)
+        batch = self.store.load(job.draft, only=0)
         while batch and not job.stopped:
             with suppress(Stopped):
                 return self._engine.when_idle(
@@ -139,6 +166,10 @@ class BatchJobs:
         return None
 
     def _take_turn(self, job: Job, writer: "Writer") -> None:
+        with self._lines_lock:
+            self._write_some(job, writer)
+
+    def _write_some(self, job: Job, writer: "Writer") -> None:
         if job.steps is None:
             job.batch, job.saved = self.store.load(job.draft), 0
             job.steps = writer.filling(job.batch) if job.batch else None

@@ -6,6 +6,7 @@ from sqlite3 import Row
 from typing import Any
 
 from gdc_core.batches.batch import Batch, Line
+from gdc_core.rules.rule import legend
 from gdc_core.sampling.slate import Span
 from gdc_core.studio.database import Database
 
@@ -33,6 +34,13 @@ class BatchStore:
             query = "SELECT * FROM lines WHERE draft = ? AND number = coalesce(?, number) ORDER BY number"
             lines = list(map(_line, db.execute(query, (draft, only))))
         return Batch(**json.loads(row[0]), table=json.loads(row[1]), all_lines=lines) if row else None
+
+    def find_line(self, draft: int, number: int, text: str, other_text: str | None) -> int:
+        """Of the lines with either text, the nearest to `number`; or else the first free number."""
+        with self._database.transaction() as db:
+            query = "SELECT number FROM lines WHERE draft = ? AND text IN (?, ?) ORDER BY abs(number - ?)"
+            found = db.execute(query, (draft, text, other_text, number)).fetchone()
+            return int((found or db.execute("SELECT count(*) FROM lines WHERE draft = ?", (draft,)).fetchone())[0])
 
     def begin(self, draft: int, batch: Batch) -> None:
         """Replaces the draft's batch, and marks it as running."""
@@ -71,7 +79,7 @@ class BatchStore:
             ).fetchone()
         if row is None:
             return None
-        rules = [{"name": rule["name"], "share": rule["share"]} for rule in json.loads(row["settings"])["rules"]]
+        rules = legend(json.loads(row["settings"])["rules"])
         facts = {name: row[name] for name in ("running", "message", "total")}
         return facts | {"rules": rules, "made": int(counts[0]), "faulty": int(counts[1])}
 

@@ -3,13 +3,16 @@
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from gdc_core.files import PRIVATE
 from gdc_models.errors import GdcError
 
 FILE_NAME = "store.sqlite"
+SPARE_FOLDER = "spare"
 # Entry n takes a store from format n to n + 1. Released entries never change.
 MIGRATIONS = [
     [
@@ -65,21 +68,40 @@ MIGRATIONS = [
 ]
 
 
+class DamagedStore(GdcError):
+    """Part of the file is missing, or it is not a store at all."""
+
+
 class Database:
     """Each transaction has its own connection, so any thread or process may use it."""
 
     def __init__(self, folder: Path) -> None:
+        if sqlite3.sqlite_version_info < (3, 35):
+            raise GdcError(f"This Python has SQLite {sqlite3.sqlite_version}; GDC Writer needs 3.35 or newer.")
         self.folder = folder
         self._path = folder / FILE_NAME
         with self.transaction() as db:
             version = db.execute("PRAGMA user_version").fetchone()[0]
             if version > len(MIGRATIONS):
                 raise GdcError(f"{self._path} was made by a newer GDC Writer; upgrade to open it.")
-            for statements in MIGRATIONS[version:]:
-                for statement in statements:
+            # To SQLite an emptied file is a new one.
+            if version == 0 and (folder / SPARE_FOLDER / FILE_NAME).exists():
+                raise self._damaged()
+            # A store that is up to date is not written to, so that it opens on a full disk.
+            if version < len(MIGRATIONS):
+                for statement in chain(*MIGRATIONS[version:]):
                     db.execute(statement)
-            db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
-        self._path.chmod(0o600)
+                db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        with suppress(OSError):
+            self._path.chmod(PRIVATE)
+
+    def check(self) -> None:
+        """Reads every page. SQLite itself takes a last page that is cut short for one that ends in zeros."""
+        with self.transaction() as db:
+            pages, page_size = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "page_size"))
+            is_cut = pages < 2 or self._path.stat().st_size < pages * page_size
+            if is_cut or db.execute("PRAGMA quick_check").fetchone()[0] != "ok":
+                raise self._damaged()
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -90,6 +112,7 @@ class Database:
     def copy_to(self, folder: Path) -> "Database":
         """The store as it stands at one moment, whoever is writing."""
         with self._connection() as db:
+            (folder / FILE_NAME).touch(PRIVATE)
             db.execute("VACUUM INTO ?", (str(folder / FILE_NAME),))
         return Database(folder)
 
@@ -101,7 +124,22 @@ class Database:
                 db.execute("PRAGMA secure_delete = ON")  # Or erased prose would linger in the file.
                 yield db
         except sqlite3.DatabaseError as error:
-            raise GdcError(f"The store {self._path} cannot be used: {error}.") from error
+            raise self._explained(error) from error
+
+    def _explained(self, error: sqlite3.DatabaseError) -> GdcError:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            return self._damaged()
+        if code == sqlite3.SQLITE_FULL:
+            return GdcError(f"The disk that holds {self.folder} is full; free some space.")
+        if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
+            return GdcError(f"The store {self._path} is read-only, or its folder is.")
+        if code == sqlite3.SQLITE_IOERR:
+            return GdcError(f"The store {self._path} cannot be written: its disk may be full, over quota or failing.")
+        return GdcError(f"The store {self._path} cannot be used: {error}.")
+
+    def _damaged(self) -> DamagedStore:
+        return DamagedStore(f"The store {self._path} is damaged; start the app again to restore it.")
 
     def setting(self, name: str) -> Any:
         with self.transaction() as db:
@@ -110,4 +148,8 @@ class Database:
 
     def set_setting(self, name: str, value: Any) -> None:
         with self.transaction() as db:
-            db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value)))
+            write_setting(db, name, value)
+
+
+def write_setting(db: sqlite3.Connection, name: str, value: Any) -> None:
+    db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value)))

@@ -1,5 +1,6 @@
 """The model's one thread. Tabs hand it requests and collect frames, so no lock is held while they wait."""
 
+import gc
 import logging
 import queue
 import threading
@@ -15,7 +16,7 @@ import gdc_core
 from gdc_core.sampling.slate import Slate
 from gdc_models.decoder import Checkpoint
 from gdc_models.download_progress import Download
-from gdc_models.errors import GdcError, Stopped, first_line
+from gdc_models.errors import OUT_OF_MEMORY, GdcError, Stopped, first_line, is_out_of_memory
 
 if TYPE_CHECKING:
     from gdc_core.studio.writer import Writer
@@ -49,6 +50,7 @@ class Frame:
 @dataclass
 class Request:
     frame: Frame = Frame()
+    is_started: bool = False
     stopped: bool = False
     changed: threading.Condition = field(default_factory=threading.Condition)
 
@@ -79,7 +81,11 @@ class Engine:
     def load(self, model: str | None, on_loaded: Callable[[], None] = lambda: None) -> None:
         def task() -> None:
             try:
-                self._writer = gdc_core.Writer(model, on_download=self.note_download)
+                new_writer = gdc_core.Writer
+                if self._writer is None:
+                    gc.freeze()  # A search of the libraries' objects would hold up a slate for half a second.
+                self._writer = new_writer(model, on_download=self.note_download)
+                gc.collect()  # The model that it replaces has cycles.
                 self.status = ModelStatus(self._writer.base.name, self._writer.base.network.device.type, False)
                 on_loaded()
             except Exception as error:
@@ -99,6 +105,7 @@ class Engine:
                 self._requests.popitem(last=False)
 
         def task() -> None:
+            request.is_started = True
             try:
                 request.checkpoint()
                 with self._priority():
@@ -133,7 +140,7 @@ class Engine:
     def stop(self, tab: str) -> None:
         if request := self._requests.get(tab):
             request.stopped = True
-            if self.status.loading:
+            if not request.is_started:
                 request.publish(done=True)
 
     def run(self, action: Callable[[], T], pressing: bool = True) -> "Future[T]":
@@ -198,5 +205,7 @@ class Engine:
 def _message(error: Exception) -> str:
     if isinstance(error, GdcError):
         return str(error)
+    if is_out_of_memory(error):
+        return OUT_OF_MEMORY
     log.error("Unexpected error", exc_info=error)
     return f"The model failed: {first_line(error)}"

@@ -8,6 +8,7 @@ from typing import Any
 from gdc_core.sampling.slate import Candidate, Slate, Span
 from gdc_core.studio.database import Database
 from gdc_core.studio.export import Export, Item
+from gdc_core.studio.shelf import draft_row
 
 PAGE_SIZE = 40
 
@@ -20,6 +21,7 @@ class History:
         """Each candidate's id and star. `lead` is the text that they continue; one dealt again is kept once."""
         source, kept = json.dumps(slate.source), []
         with self._database.transaction() as db:
+            draft_row(db, draft)  # Another tab may have erased it.
             # A long word list is stored once, however many slates it made.
             db.execute("INSERT OR IGNORE INTO sources (source) VALUES (?)", (source,))
             source_id = db.execute("SELECT id FROM sources WHERE source = ?", (source,)).fetchone()[0]

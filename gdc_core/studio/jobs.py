@@ -2,8 +2,9 @@
 
 import multiprocessing
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from multiprocessing.process import BaseProcess
 
 from gdc_core.rules.logic import possible_cells
@@ -16,6 +17,7 @@ from gdc_models.errors import GdcError
 
 MAX_SECONDS = 24 * 3600
 CLOSING_SECONDS = 10
+RETRY_SECONDS = 0.5
 
 
 class TrainingJobs:
@@ -24,7 +26,8 @@ class TrainingJobs:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._runs = Runs(database)
-        self._runs.abandon("failed", "The app ended while this run was under way.")
+        with suppress(GdcError):  # On a full disk the app still starts.
+            self._runs.abandon("failed", "The app ended while this run was under way.")
         self._spawner = multiprocessing.get_context("spawn")
         self._signals = self._spawner.RawValue(Signals)
         self._lock = threading.Lock()
@@ -83,6 +86,7 @@ class TrainingJobs:
 
     def _launch(self, job: Job) -> int:
         self._signals.stop = self._signals.training = False
+        self._signals.failure = ""
         process = self._spawner.Process(target=work, args=(job, self._signals), daemon=True)
         process.start()
         watcher = threading.Thread(target=self._watch, args=(job.run, process), daemon=True)
@@ -113,7 +117,11 @@ class TrainingJobs:
 
     def _watch(self, id: int, process: BaseProcess) -> None:
         process.join()
-        if self._signals.stop and not self._signals.training:
-            self._runs.abandon("stopped", "Stopped before training began.", id)
         cause = "it was killed, perhaps for lack of memory" if (process.exitcode or 0) < 0 else "see the terminal"
-        self._runs.abandon("failed", f"The training process ended unexpectedly: {cause}.", id)
+        state, message = "failed", self._signals.failure or f"The training process ended unexpectedly: {cause}."
+        if self._signals.stop and not self._signals.training:
+            state, message = "stopped", "Stopped before training began."
+        while True:
+            with suppress(GdcError):  # A full disk may be why it ended.
+                return self._runs.abandon(state, message, id)
+            time.sleep(RETRY_SECONDS)

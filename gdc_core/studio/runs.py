@@ -4,6 +4,7 @@ import json
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,8 @@ from gdc_core.rules.parsing import parse_rules
 from gdc_core.rules.rule import Rule
 from gdc_core.studio.database import Database
 from gdc_core.training.record import Run
-from gdc_models.adapter_files import ADAPTER_WEIGHTS
 from gdc_models.errors import GdcError
+from gdc_models.model_files import ADAPTER_FILES, is_whole
 
 UNDER_WAY = ("loading", "training")
 MAX_NAME_CHARACTERS = 200
@@ -37,10 +38,18 @@ class RunEntry:
     summary: dict[str, Any] | None
     folder: Path
 
-    @property
+    @cached_property
     def is_saved(self) -> bool:
         """A run saves after every round, so even one that was killed has something to go on from."""
-        return self.state not in UNDER_WAY and bool(self.summary) and (self.folder / ADAPTER_WEIGHTS).exists()
+        files = (self.folder / name for name in ADAPTER_FILES)
+        return self.state not in UNDER_WAY and bool(self.summary) and all(map(is_whole, files))
+
+    @property
+    def problem(self) -> str:
+        """Why it failed, or why its adapter cannot be used."""
+        if self.message or self.is_saved or self.state in UNDER_WAY:
+            return self.message
+        return f"The adapter in {self.folder} is damaged or missing, so the base model stands in; train again."
 
     @property
     def has_adapter(self) -> bool:

@@ -11,8 +11,8 @@ from gdc_core.files import read_bytes, write_whole
 from gdc_core.studio.export import markdown_text
 from gdc_core.training.folder import RECORD, read_run
 from gdc_core.training.record import Run
-from gdc_models.adapter_files import ADAPTER_CONFIG, ADAPTER_WEIGHTS
 from gdc_models.errors import GdcError
+from gdc_models.model_files import ADAPTER_CONFIG, ADAPTER_WEIGHTS
 
 MAX_ADAPTER_BYTES = 2**31
 
@@ -70,7 +70,7 @@ def run_archive(folder: Path, name: str | None = None) -> bytes:
         archive.writestr("README.md", model_card(run))
         archive.writestr(ADAPTER_CONFIG, json.dumps(settings, indent=1))
         archive.writestr(ADAPTER_WEIGHTS, weights)
-        archive.writestr(RECORD, json.dumps(run.to_dict(), ensure_ascii=False, indent=1))
+        archive.writestr(RECORD, run.to_json())
     return data.getvalue()
 
 

@@ -3,10 +3,11 @@
 import json
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from sqlite3 import Connection, Row
 from typing import Any, NamedTuple
 
-from gdc_core.studio.database import Database
+from gdc_core.studio.database import Database, write_setting
 from gdc_core.studio.snapshots import keep_if_due
 from gdc_core.studio.texts import Edit, change_text, read_text, write_text
 from gdc_models.errors import GdcError
@@ -32,7 +33,8 @@ class Shelf:
         """The latest first, deleted ones included."""
         with self._database.transaction() as db:
             rows = db.execute(
-                "SELECT id, title, state, saved_at FROM drafts WHERE state != 'erased' ORDER BY saved_at DESC, id DESC"
+                """SELECT id, title, state, revision, saved_at FROM drafts WHERE state != 'erased'
+                ORDER BY saved_at DESC, id DESC"""
             )
             return [dict(row) for row in rows]
 
@@ -49,12 +51,26 @@ class Shelf:
                 (id, last),
             ).fetchone()
             draft = _read(db, row[0] if row else _create(db, untitled, "", (), {}))
-        self._database.set_setting("draft", draft["id"])
+        with suppress(GdcError):  # On a full disk it can still be read and downloaded.
+            self._database.set_setting("draft", draft["id"])
         return draft
 
     def read(self, id: int) -> dict[str, Any]:
         with self._database.transaction() as db:
             return _read(db, id)
+
+    def put(self, draft: Mapping[str, Any]) -> None:
+        """Takes a draft as `read` gave it, unless the store has a later revision."""
+        id, values = draft["id"], (draft["title"], draft["revision"], json.dumps(draft["rules"]), time.time())
+        with self._database.transaction() as db:
+            stored = db.execute("SELECT revision FROM drafts WHERE id = ?", (id,)).fetchone()
+            if not stored or stored[0] < draft["revision"]:
+                db.execute(
+                    "INSERT OR REPLACE INTO drafts (id, title, revision, rules, saved_at) VALUES (?, ?, ?, ?, ?)",
+                    (id, *values),
+                )
+                write_text(db, id, draft["text"])
+                _write_view(db, id, draft["view"])
 
     def save(
         self, id: int, revision: int, tab: str, change: str | Edit | None, rules: Any, view: Mapping[str, Any] = {}
@@ -65,7 +81,7 @@ class Shelf:
         and this one becomes a new draft.
         """
         with self._database.transaction() as db:
-            row = db.execute("SELECT * FROM drafts WHERE id = ? AND state != 'erased'", (id,)).fetchone()
+            row = _find(db, id)
             if not (row and row["revision"] == revision):
                 if not isinstance(change, str):
                     return None
@@ -74,7 +90,8 @@ class Shelf:
                     title = f"{row['title'] if row else UNTITLED} (second version, {time.strftime('%d %b %H:%M')})"
                     fork = _create(db, title, change, rules, view)
                     _copy_batch(db, id, fork)
-                    return Saved(fork, 0, _row(db, fork)["title"])
+                    write_setting(db, "draft", fork)
+                    return Saved(fork, 0, draft_row(db, fork)["title"])
             if change is not None:
                 keep_if_due(db, id, change)
                 change_text(db, id, change)
@@ -106,12 +123,12 @@ class Shelf:
     def set_deleted(self, id: int, is_deleted: bool) -> None:
         """A deleted draft is whole, and stays so until it is erased."""
         with self._database.transaction() as db:
-            _row(db, id)
+            draft_row(db, id)
             db.execute("UPDATE drafts SET state = ? WHERE id = ?", ("deleted" if is_deleted else "open", id))
 
     def erase(self, id: int) -> None:
         with self._database.transaction() as db:
-            if _row(db, id)["state"] != "deleted":
+            if draft_row(db, id)["state"] != "deleted":
                 raise GdcError("That draft is in use again, so it was not erased.")
             db.execute("UPDATE drafts SET state = 'erased', title = '', rules = '[]' WHERE id = ?", (id,))
             for table in ("texts", "edits", "views", "snapshots", "candidates", *BATCH_TABLES):
@@ -119,15 +136,19 @@ class Shelf:
             db.execute("DELETE FROM sources WHERE id NOT IN (SELECT source FROM candidates)")
 
 
-def _row(db: Connection, id: int) -> Row:
+def _find(db: Connection, id: int) -> Row | None:
     row: Row | None = db.execute("SELECT * FROM drafts WHERE id = ? AND state != 'erased'", (id,)).fetchone()
-    if row is None:
+    return row
+
+
+def draft_row(db: Connection, id: int) -> Row:
+    if (row := _find(db, id)) is None:
         raise GdcError("That draft is not in this data folder.")
     return row
 
 
 def _read(db: Connection, id: int) -> dict[str, Any]:
-    row, view = _row(db, id), db.execute("SELECT name, value FROM views WHERE draft = ?", (id,))
+    row, view = draft_row(db, id), db.execute("SELECT name, value FROM views WHERE draft = ?", (id,))
     return {
         **{name: row[name] for name in ("id", "title", "revision")},
         "text": read_text(db, id),

@@ -1,10 +1,12 @@
 """Everything that the running app holds."""
 
+import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from gdc_core.files import clear_staging
 from gdc_core.rules.logic import possible_cells
 from gdc_core.rules.parsing import RuleSource, parse_rules
 from gdc_core.rules.rule import ModelFeature, Rule
@@ -13,7 +15,6 @@ from gdc_core.studio.backup import write_backup
 from gdc_core.studio.batch_jobs import BatchJobs
 from gdc_core.studio.batch_store import BatchStore
 from gdc_core.studio.checking import Sentence, check_text
-from gdc_core.studio.database import Database
 from gdc_core.studio.engine import AdapterChoice, Engine
 from gdc_core.studio.history import History
 from gdc_core.studio.jobs import TrainingJobs
@@ -22,6 +23,7 @@ from gdc_core.studio.rule_sets import RuleSets
 from gdc_core.studio.runs import Runs
 from gdc_core.studio.shelf import Shelf
 from gdc_core.studio.snapshots import Snapshots
+from gdc_core.studio.spare import Spare, open_store
 from gdc_models.decoder import Checkpoint
 from gdc_models.errors import GdcError, Stopped
 
@@ -34,7 +36,10 @@ T = TypeVar("T")
 
 class Studio:
     def __init__(self, home: Path) -> None:
-        self._database = Database(home)
+        clear_staging(home)
+        self._database, self.notice = open_store(home)
+        self._spare = Spare(self._database)
+        self.has_a_page = threading.Event()
         self.shelf = Shelf(self._database)
         self.snapshots = Snapshots(self._database)
         self.history = History(self._database)
@@ -43,6 +48,15 @@ class Studio:
         self.jobs = TrainingJobs(self._database)
         self.engine = Engine(self.jobs.giving_way)
         self.batches = BatchJobs(BatchStore(self._database), self.engine, self.jobs, self._adapter_for)
+        threading.Thread(target=self._spare.follow, name="spare", daemon=True).start()
+
+    def close(self) -> None:
+        self.jobs.close()
+        self._spare.refresh()
+
+    def erase_draft(self, id: int) -> None:
+        self.shelf.erase(id)
+        self._spare.refresh()
 
     def open_model(self, model: str | None = None) -> None:
         """Without a name, the model last chosen on the page, or else the default."""
@@ -66,7 +80,7 @@ class Studio:
 
     def write_ahead(self, rules: RuleSource) -> None:
         """Only a guess at what the writer will want, so it takes no time from a job."""
-        if not self.jobs.is_busy and self.batches.store.running() is None:
+        if not (self.jobs.is_busy or self.batches.is_busy):
             self.engine.when_idle(
                 lambda writer, stop: writer.write_ahead(stop), self._adapter_for(rules), pressing=False
             )

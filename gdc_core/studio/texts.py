@@ -24,7 +24,9 @@ def check_length(characters: int) -> None:
 
 
 def read_text(db: Connection, draft: int) -> str:
-    text: str = db.execute("SELECT text FROM texts WHERE draft = ?", (draft,)).fetchone()[0]
+    if (row := db.execute("SELECT text FROM texts WHERE draft = ?", (draft,)).fetchone()) is None:
+        raise GdcError("That draft is not in this data folder.")
+    text: str = row[0]
     edits = db.execute("SELECT start, end, text FROM edits WHERE draft = ? ORDER BY id", (draft,)).fetchall()
     if not edits:
         return text

@@ -29,7 +29,6 @@ from gdc_core.sampling.stock import Stock
 from gdc_core.sampling.unaided import Unaided, unaided_rates, with_warning
 from gdc_core.studio.comparing import MAX_COMPARED, Comparison, unguided
 from gdc_core.studio.notices import notices
-from gdc_core.training.batches import Workshop
 from gdc_core.training.contexts import Places
 from gdc_core.training.folder import check_adapter_suits, check_run_folder, learned_features, resumed
 from gdc_core.training.ledger import Ledger
@@ -38,6 +37,7 @@ from gdc_core.training.record import Run
 from gdc_core.training.session import Session
 from gdc_core.training.team import Team
 from gdc_core.training.trainer import METHODS
+from gdc_core.training.workshop import Workshop
 from gdc_models.adapters import AdaptedModel
 from gdc_models.decoder import Checkpoint, never_stop
 from gdc_models.devices import default_model

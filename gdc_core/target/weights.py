@@ -1,4 +1,7 @@
-"""Importance weights. They span hundreds of nats, so they stay in float64 log space until normalised."""
+"""Importance weights. They span hundreds of nats, so they stay in float64 log space until normalised.
+
+SciPy's `logsumexp` and `softmax` are slow to import, and to call on a few numbers.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray

@@ -17,13 +17,11 @@ from scipy.optimize import least_squares
 from scipy.special import logit, logsumexp
 
 from gdc_core.rules.rule import Rule
-from gdc_core.sampling.guide import Guide
 from gdc_core.sampling.reference import Reference
-from gdc_core.sampling.row import Row
 from gdc_core.target.weights import Floats, normalised
-from gdc_core.training.batches import Workshop
 from gdc_core.training.directions import Lever
 from gdc_core.training.responses import fit_shape, log_ratios, trace
+from gdc_core.training.workshop import Workshop
 from gdc_models.adapters import AdaptedModel
 
 # Settings of a lever, in logits, at which each sample's weight is tabulated.
@@ -68,7 +66,7 @@ class Calibration:
         shop, responses, cells, traces = self._shop, self._responses, [], []
         for place, size in places.items():
             own = replace(place, model=self._adapter)
-            rows, _ = shop.write(Row.start(None, rng, size), partial(Guide, own))
+            rows = shop.write_unguided(own, size, rng)
             cells += shop.cells_of(own, rows)
             for part in shop.in_passes(partial(trace, self._adapter, self._levers, own.prompt.tokens), rows):
                 traces += part

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gdc_core.files import read_bytes, staged_in
+from gdc_core.files import clear_staging, put_in_place, read_bytes, staged_in
 from gdc_core.training.record import FORMAT_VERSION, Run
-from gdc_models.adapter_files import ADAPTER_FILES
 from gdc_models.errors import GdcError
+from gdc_models.model_files import ADAPTER_FILES
 
 if TYPE_CHECKING:
     from gdc_models.adapters import AdaptedModel
@@ -30,12 +30,13 @@ def check_run_folder(folder: Path) -> None:
 
 def save_run(run: Run, adapter: "AdaptedModel", calibration: str) -> None:
     folder = Path(run.folder)
+    clear_staging(folder)
     with staged_in(folder) as scratch:
         adapter.save(scratch)
-        (scratch / RECORD).write_text(json.dumps(run.to_dict(), ensure_ascii=False, indent=1), encoding="utf-8")
+        (scratch / RECORD).write_text(run.to_json(), encoding="utf-8")
         (scratch / CALIBRATION).write_text(calibration, encoding="utf-8")
         for file in (RECORD, *ADAPTER_FILES, CALIBRATION):
-            (scratch / file).replace(folder / file)
+            put_in_place(scratch / file, folder / file)
 
 
 def read_run(folder: Path) -> Run:

@@ -1,7 +1,7 @@
 """The default method: DPG whose proposal is aimed at one cell of the target at a time."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -13,9 +13,10 @@ from gdc_core.sampling.row import Row
 from gdc_core.sampling.spellings import Spellings
 from gdc_core.target.moments import cell_shares, fit_target
 from gdc_core.target.weights import Floats, effective_size, log_sum, normalised
-from gdc_core.training.batches import Batch, Objective, Workshop, log_target
 from gdc_core.training.gradient import Sample
 from gdc_core.training.hazard import HazardGuide
+from gdc_core.training.objective import Draw, Objective, log_target
+from gdc_core.training.workshop import Workshop
 from gdc_models.language_model import LanguageModel
 
 REMEMBERED_HAZARDS = 3000
@@ -37,7 +38,7 @@ class Guided(Objective):
         self._planned = cell_shares(shop.rules, shop.cells)
         self._hazards: dict[Spellings, list[float]] = defaultdict(list)
 
-    def draw(self, reference: Reference, proposal: LanguageModel, size: int, rng: np.random.Generator) -> Batch:
+    def draw(self, reference: Reference, proposal: LanguageModel, size: int, rng: np.random.Generator) -> Draw:
         shop, team = self.shop, self.shop.team
         self._aims = self._aims or [Aim(proposal.vocabulary, shop.rules, cell) for cell in shop.cells]
         # Systematic sampling: each cell gets its share of the rows, give or take one.
@@ -58,7 +59,7 @@ class Guided(Objective):
         self._push = min(max(1, self._push + WANTED_HITS - np.isfinite(log_a).mean()), MOST_PUSH)
 
         weights, baselines = np.zeros(size), np.zeros(size)
-        parts = {index: np.flatnonzero(aimed == index) for index in Counter(aimed.tolist())}
+        parts = {index: np.flatnonzero(aimed == index) for index in np.flatnonzero(counts).tolist()}
         for part, share in zip(parts.values(), self._shares(parts, log_a - log_q), strict=True):
             baselines[part] = share * size / len(part)
             weights[part] = baselines[part] * steadied((log_a - log_q)[part])
@@ -68,7 +69,7 @@ class Guided(Objective):
             targets, exact_from = guide.soft_targets[row][:steps], guide.exact_from.get(row, steps)
             samples.append(Sample(row.tokens, weight, baseline, targets, exact_from))
         fit = fit_target(shop.rules, [shop.cells[index] for index in aimed.tolist()], log_a - log_q)
-        return Batch(reference, rows, samples, fit, log_target(fit, log_q))
+        return Draw(reference, rows, samples, fit, log_target(fit, log_q))
 
     def _shares(self, parts: dict[int, np.typing.NDArray[np.intp]], log_weights: Floats) -> Floats:
         """p's share of each cell that was aimed at. Any masses give each rule its mu, so doubtful ones are shrunk."""

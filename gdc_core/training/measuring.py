@@ -3,17 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
 from gdc_core.rules.script import folded_words
-from gdc_core.sampling.guide import Guide
 from gdc_core.sampling.reference import Reference
-from gdc_core.sampling.row import Row
-from gdc_core.training.batches import Workshop
 from gdc_core.training.record import Measurement, Z
+from gdc_core.training.workshop import Workshop
 from gdc_models.language_model import LanguageModel
 
 SAMPLES_A_PLACE = 16
@@ -24,8 +21,7 @@ def measure(
 ) -> Measurement:
     cells, drifts, varieties = [], [], []
     for reference in places:
-        own = replace(reference, model=policy)
-        rows, _ = shop.write(Row.start(None, rng, SAMPLES_A_PLACE), partial(Guide, own))
+        rows = shop.write_unguided(replace(reference, model=policy), SAMPLES_A_PLACE, rng)
         log_a = shop.log_probabilities(reference, rows)
         cells += shop.team.whole(shop.cells_of(reference, rows))
         drifts += shop.team.whole(([row.log_q for row in rows] - log_a).tolist())

@@ -13,8 +13,9 @@ from gdc_core.sampling.reference import Reference
 from gdc_core.sampling.row import Row
 from gdc_core.target.moments import fit_target
 from gdc_core.target.weights import Floats
-from gdc_core.training.batches import Batch, Objective, Workshop, log_target
 from gdc_core.training.gradient import Sample
+from gdc_core.training.objective import Draw, Objective, log_target
+from gdc_core.training.workshop import Workshop
 from gdc_models.errors import GdcError
 from gdc_models.language_model import LanguageModel
 from gdc_models.tokens import Tokens
@@ -48,7 +49,7 @@ class _Recorder(Guide):
 class Unguided(Objective):
     is_ppo = False
 
-    def draw(self, reference: Reference, proposal: LanguageModel, size: int, rng: np.random.Generator) -> Batch:
+    def draw(self, reference: Reference, proposal: LanguageModel, size: int, rng: np.random.Generator) -> Draw:
         shop, team = self.shop, self.shop.team
         rows, guide = shop.write(Row.start(None, rng, size), lambda: _Recorder(replace(reference, model=proposal)))
         own_cells = shop.cells_of(reference, rows)
@@ -63,7 +64,7 @@ class Unguided(Objective):
             for row, weight in zip(rows, weights, strict=True)
         ]
         fit = fit_target(shop.rules, cells, log_a - log_q)
-        return Batch(reference, rows, samples, fit, log_target(fit, log_q))
+        return Draw(reference, rows, samples, fit, log_target(fit, log_q))
 
     @abstractmethod
     def weights(self, drawn: Drawn) -> Floats:

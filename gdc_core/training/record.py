@@ -1,5 +1,6 @@
 """What a run reports as it goes, and keeps in run.json. It holds none of the draft."""
 
+import json
 import math
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Self
@@ -107,6 +108,9 @@ class Run:
             point["intervals"] = measurement.intervals
         derived = {"learned": self.learned, "helped": self.helped, "lambda": self.lambdas}
         return {"format": FORMAT_VERSION, **plain, **derived, "curves": curves}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), ensure_ascii=False, indent=1)
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any], folder: str) -> Self:

@@ -6,9 +6,9 @@ from statistics import mean
 
 import numpy as np
 
-from gdc_core.training.batches import Batch
 from gdc_core.training.contexts import Places
 from gdc_core.training.ledger import Ledger
+from gdc_core.training.objective import Draw
 from gdc_core.training.plan import LEAST_GAIN, Budget, learning_rate
 from gdc_core.training.record import StepPoint
 from gdc_core.training.trainer import Trainer
@@ -62,8 +62,8 @@ class Rounds:
         has_time = self._ledger.seconds + (1 + more) * self._batch_seconds < budget.seconds
         return self._team.agreed(has_time and self._run.samples + more * self._batch_size < budget.samples)
 
-    def _judge(self, batches: int, budget: Budget) -> tuple[list[Batch], float]:
-        run, held_out, gains = self._run, list[Batch](), []
+    def _judge(self, batches: int, budget: Budget) -> tuple[list[Draw], float]:
+        run, held_out, gains = self._run, list[Draw](), []
         while len(held_out) < batches and run.samples < budget.samples and (not held_out or self._has_room(budget, 0)):
             # Tempered weights favour whichever of the two proposed the batch, so they take turns.
             held_out.append(self._draw(budget, by_policy=self._objective.is_guided and len(held_out) % 2 == 0))
@@ -75,7 +75,7 @@ class Rounds:
             self._promote()
         return held_out, gain
 
-    def _draw(self, budget: Budget, by_policy: bool = False) -> Batch:
+    def _draw(self, budget: Budget, by_policy: bool = False) -> Draw:
         run = self._run
         size = int(min(self._batch_size, budget.samples - run.samples))
         batch = self._trainer.draw(self._places.to_learn_at(self._rng), size, self._rng, by_policy)
@@ -85,7 +85,7 @@ class Rounds:
         self._ledger.report()
         return batch
 
-    def _learn(self, batch: Batch, budget: Budget) -> None:
+    def _learn(self, batch: Draw, budget: Budget) -> None:
         # With a limit on samples the rate ignores the clock, so that a seed gives the same run again.
         used = budget.used(0 if budget.max_samples else self._ledger.seconds, self._run.samples)
         self._trainer.learn(batch, learning_rate(self._team.agreed(used), self._run.stalls))

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from gdc_core.sampling.reference import Reference
-from gdc_core.training.batches import Workshop
 from gdc_core.training.calibration import Calibration
 from gdc_core.training.contexts import Places
 from gdc_core.training.directions import install_levers
@@ -18,6 +17,7 @@ from gdc_core.training.measuring import SAMPLES_A_PLACE, measure
 from gdc_core.training.record import Run
 from gdc_core.training.rounds import Rounds
 from gdc_core.training.trainer import METHODS, Trainer
+from gdc_core.training.workshop import Workshop
 from gdc_models.adapters import AdaptedModel
 from gdc_models.errors import GdcError, Stopped
 

@@ -9,9 +9,9 @@ import torch
 
 from gdc_core.sampling.reference import Reference
 from gdc_core.target.weights import Floats
-from gdc_core.training.batches import Batch, Objective
 from gdc_core.training.gradient import Sample, add_gradient, scores
 from gdc_core.training.guided import Guided
+from gdc_core.training.objective import Draw, Objective
 from gdc_core.training.published import Paper, Reinforce, ReinforceP, Ziegler
 from gdc_models.adapters import AdaptedModel
 
@@ -46,10 +46,10 @@ class Trainer:
         self._shop = objective.shop
         self._optimizer = torch.optim.Adam(policy.parameters, betas=(0.8, 0.99), foreach=True)
 
-    def draw(self, reference: Reference, size: int, rng: np.random.Generator, by_policy: bool = False) -> Batch:
+    def draw(self, reference: Reference, size: int, rng: np.random.Generator, by_policy: bool = False) -> Draw:
         return self.objective.draw(reference, self.policy if by_policy else self.proposal, size, rng)
 
-    def judge(self, batch: Batch) -> Verdict:
+    def judge(self, batch: Draw) -> Verdict:
         if not any(self._shop.team.each(any(sample.weight for sample in batch.samples))):
             return Verdict(0.0, None)
         (new_loss, log_policy), (old_loss, _) = (self._scores(each, batch) for each in (self.policy, self.proposal))
@@ -58,7 +58,7 @@ class Trainer:
     def promote(self) -> None:
         self.proposal.copy_from(self.policy)
 
-    def learn(self, batch: Batch, rate: float) -> None:
+    def learn(self, batch: Draw, rate: float) -> None:
         self._optimizer.param_groups[0]["lr"] = rate
         is_long = len(batch.reference.prompt.tokens) > batch.reference.length.max_tokens
         updates = min(batch.size, UPDATES_AFTER_LONG_CONTEXT if is_long else UPDATES)
@@ -69,7 +69,7 @@ class Trainer:
                 self._optimizer.step()
         self.policy.decoder.forget()
 
-    def take_gradient(self, batch: Batch, samples: Sequence[Sample], scale: float) -> bool:
+    def take_gradient(self, batch: Draw, samples: Sequence[Sample], scale: float) -> bool:
         """Leaves the sum over all processes in the policy. False if no sample weighs anything."""
         shop, context = self._shop, batch.reference.prompt.tokens
         weighty = [sample for sample in samples if sample.tokens and (sample.weight or sample.baseline)]
@@ -80,7 +80,7 @@ class Trainer:
         shop.team.sum_gradients(self.policy.parameters)
         return True
 
-    def _scores(self, model: AdaptedModel, batch: Batch) -> tuple[float, Floats]:
+    def _scores(self, model: AdaptedModel, batch: Draw) -> tuple[float, Floats]:
         team = self._shop.team
         parts = self._shop.in_passes(partial(scores, model, batch.reference.prompt.tokens), batch.samples)
         logs = [log for _, each in parts for log in each]

@@ -2,5 +2,6 @@
 
 import os
 
-# The hub client reads this once, when it is first imported.
+# Each is read once, on import. Without the second, Transformers downloads and runs code for some models.
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+os.environ["USE_HUB_KERNELS"] = "NO"

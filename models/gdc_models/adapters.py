@@ -13,12 +13,13 @@ from typing import Any, Self
 import torch
 from peft import LoraConfig, PeftModel, get_peft_model
 from peft.tuners import lora
+from safetensors import SafetensorError
 from transformers.pytorch_utils import Conv1D
 
-from gdc_models.adapter_files import ADAPTER_FILES
 from gdc_models.errors import GdcError, first_line
 from gdc_models.language_model import LanguageModel
 from gdc_models.levers import Levers
+from gdc_models.model_files import ADAPTER_FILES
 
 RANK = 8
 # Mamba reads these layers' weights directly, so an adapter on them would be passed over.
@@ -81,7 +82,10 @@ class AdaptedModel(LanguageModel):
     def save(self, folder: Path) -> None:
         # PEFT would record the path of the download cache, which means nothing on another computer.
         self._peft_model.peft_config["default"].base_model_name_or_path = self.name
-        self._peft_model.save_pretrained(folder, save_embedding_layers=False)
+        try:
+            self._peft_model.save_pretrained(folder, save_embedding_layers=False)
+        except SafetensorError as error:  # It stands for any failure to write, such as a full disk.
+            raise OSError(None, first_line(error)) from error
 
 
 def _fused(layer: Any) -> Callable[[torch.Tensor], torch.Tensor]:

@@ -1,21 +1,26 @@
 """Finds a model on disk, or fetches it once. A model that is on disk causes no network request."""
 
 import json
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import hf_hub_download, scan_cache_dir, snapshot_download
+from huggingface_hub import constants, hf_hub_download, scan_cache_dir, snapshot_download
 from huggingface_hub.errors import CacheNotFound, HfHubHTTPError, HFValidationError
 from tqdm import tqdm
 
 from gdc_models.download_progress import Download, OnDownload
 from gdc_models.errors import GdcError, first_line
+from gdc_models.model_files import is_whole
 
 WEIGHTS = "model*.safetensors"
 # No pickles and no Python files: both can run code.
 WANTED_FILES = ["*.json", "*.txt", "*.model", WEIGHTS]
+CHECKED_FILES = ["config.json", "tokenizer*.json", "vocab.json", "model*.index.json", WEIGHTS]
+ABANDONED_SECONDS = 60
 TOKENIZER_FILES = ["tokenizer.json", "*.model", "vocab.*"]
 
 
@@ -23,6 +28,8 @@ def model_folder(name: str, on_download: OnDownload | None = None) -> Path:
     """The folder that holds `name`, a hub name or a path. Progress goes to stderr by default."""
     folder = Path(name).expanduser()
     if name and folder.is_dir():
+        if damaged := _damaged_files(folder):
+            raise GdcError(f"The file {damaged[0]} is damaged or cut short.")
         if missing := _missing_part(folder):
             raise GdcError(f"The model folder {name} has no {missing}.")
         return folder
@@ -57,16 +64,21 @@ def _missing_part(folder: Path) -> str | None:
     return None
 
 
+def _damaged_files(folder: Path) -> list[Path]:
+    return [file for pattern in CHECKED_FILES for file in folder.glob(pattern) if not is_whole(file)]
+
+
 def _cached(name: str) -> Path | None:
     try:
         folder = Path(hf_hub_download(name, "config.json", local_files_only=True)).parent
     except FileNotFoundError:
         return None
-    return None if _missing_part(folder) else folder
+    return None if _damaged_files(folder) or _missing_part(folder) else folder
 
 
 def _fetch(name: str, on_download: OnDownload | None) -> Path:
     try:
+        _clear_remains(name)
         files = snapshot_download(
             name, allow_patterns=WANTED_FILES, ignore_patterns="*/*", dry_run=True, tqdm_class=_silent_bar()
         )
@@ -95,6 +107,18 @@ def _fetch(name: str, on_download: OnDownload | None) -> Path:
     raise GdcError(f"The model “{name}” has no safetensors weights or no tokenizer, so it cannot be loaded.")
 
 
+def _clear_remains(name: str) -> None:
+    """The hub client trusts a file that has been cut short, and leaves what a killed process was downloading."""
+    cache = Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}")
+    for file in [file for snapshot in cache.glob("snapshots/*") for file in _damaged_files(snapshot)]:
+        file.resolve().unlink(missing_ok=True)
+        file.unlink(missing_ok=True)
+    for part in cache.glob("blobs/*.incomplete"):
+        with suppress(OSError):
+            if time.time() - part.stat().st_mtime > ABANDONED_SECONDS:
+                part.unlink()
+
+
 def _explain(name: str, error: Exception) -> str:
     cause = error if isinstance(error, HfHubHTTPError) else error.__cause__
     if isinstance(cause, HfHubHTTPError) and cause.response.status_code in (401, 403, 404):
@@ -115,5 +139,10 @@ def _silent_bar(advance: Callable[[int], None] = lambda size: None) -> Any:
 
         def update(self, n: int = 1) -> None:
             advance(n)
+
+        def update_transfer(self, *_: Any, **__: Any) -> None:
+            """Without these, a Xet download counts its bytes twice: as they arrive, and as they are written."""
+
+        set_transfer_postfix_str = update_transfer
 
     return Bar

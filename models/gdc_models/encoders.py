@@ -33,7 +33,9 @@ class Encoder:
     def __init__(self, name: str, on_download: OnDownload | None) -> None:
         folder = model_folder(name, on_download)
         self._module, self._tokenizer = load_pretrained(self._auto_class, name, folder, torch.float32)
-        prepack_linear_layers(self._module)
+        put_weights_back = prepack_linear_layers(self._module)
+        if self._encode(["a"])[0].isnan().any():
+            put_weights_back()
 
     @classmethod
     def load(cls, name: str, on_download: OnDownload | None = None) -> Self:
@@ -54,7 +56,12 @@ class Encoder:
         """Batches hold texts of one length, so that no work is spent on padding."""
         if not texts:
             return []
-        limit = min(MAX_TOKENS, self._tokenizer.model_max_length)
+        config = self._module.config
+        # RoBERTa's first two positions are padding's.
+        positions = getattr(config, "max_position_embeddings", MAX_TOKENS)
+        limit = min(self._tokenizer.model_max_length, MAX_TOKENS if not 0 < positions < MAX_TOKENS else positions - 2)
+        # A decoder finds a text's last token by its padding, and takes one text at a time if it has none.
+        at_once = 0 if getattr(config, "pad_token_id", None) is None else TOKENS_A_BATCH
         plain = [" ".join(well_formed(text).split()) for text in texts]
         rows = self._tokenizer(plain, truncation=True, max_length=limit, split_special_tokens=True)["input_ids"]
         by_length: dict[int, list[int]] = {}
@@ -62,7 +69,7 @@ class Encoder:
             by_length.setdefault(len(row), []).append(index)
         outputs: dict[int, Tensor] = {}
         for length, indices in by_length.items():
-            for batch in torch.tensor(indices).split(TOKENS_A_BATCH // max(length, 1)):
+            for batch in torch.tensor(indices).split(max(1, at_once // max(length, 1))):
                 output = self._module(input_ids=torch.tensor([rows[index] for index in batch]))
                 outputs.update(zip(batch.tolist(), self._result(output), strict=True))
         return [outputs[index] for index in range(len(rows))]

@@ -4,6 +4,7 @@ from copy import copy
 from pathlib import Path
 from typing import Any, Self
 
+import torch
 from transformers import AutoModelForCausalLM
 
 from gdc_models.decoder import Decoder
@@ -12,7 +13,7 @@ from gdc_models.download import model_folder
 from gdc_models.download_progress import OnDownload
 from gdc_models.errors import GdcError
 from gdc_models.linear import prepack_linear_layers
-from gdc_models.loading import load_pretrained
+from gdc_models.loading import load_pretrained, stored_dtype
 from gdc_models.network import Network
 from gdc_models.packability import attention_window, enable_packing
 from gdc_models.packed import PackedDecoder
@@ -47,13 +48,19 @@ class LanguageModel:
         """`name` is a Hugging Face name or a folder."""
         folder = model_folder(name, on_download)
         device = best_device()
-        module, tokenizer = load_pretrained(AutoModelForCausalLM, name, folder, best_dtype(device))
+        dtype = stored_dtype(folder) if device.type == "cpu" else best_dtype(device)
+        module, tokenizer = load_pretrained(AutoModelForCausalLM, name, folder, dtype)
+        if device.type == "cpu" and any(buffer.dtype == dtype != torch.float32 for buffer in module.buffers()):
+            # It has computed a table of its own at that width.
+            module, tokenizer = load_pretrained(AutoModelForCausalLM, name, folder, torch.float32)
         if any(kind.endswith("MaskedLM") for kind in module.config.architectures or ()):
             raise GdcError(f"The model “{name}” fills in gaps; it cannot continue a text.")
-        network = Network(module.to(device))
-        packed = enable_packing(network)
-        # Other decoders take several paths through a model, and one probe would not cover them.
-        prepack_linear_layers(module, (lambda: PackedDecoder(network).score((1,), [(2,)])) if packed else None)
+        put_weights_back = prepack_linear_layers(module.to(device))
+        network = Network(module)
+        # A NaN fails this check. Other decoders take several paths through a model, which no check would cover.
+        if not (packed := enable_packing(network)):
+            put_weights_back()
+            packed = enable_packing(network)
         eos = module.generation_config.eos_token_id
         eos_ids = [eos] if isinstance(eos, int) else eos or []
         vocabulary = Vocabulary(tokenizer, module.get_output_embeddings().weight.shape[0], eos_ids)

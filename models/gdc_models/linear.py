@@ -1,11 +1,13 @@
-"""Frozen float32 linear layers on oneDNN, which beats the default CPU kernels at the sizes we use.
+"""Frozen linear layers on prepacked kernels, which beat the default CPU ones at the sizes we use.
 
-Probabilities stay float32: dynamic int8 cost these models 1 to 5 nats of KL a token.
+A step of decoding mostly waits for weights to arrive from memory, so they are stored at half width where that loses
+nothing. Arithmetic stays float32: dynamic int8 cost these models 1 to 5 nats of KL a token.
 """
 
 from collections import Counter
 from collections.abc import Callable
-from functools import cached_property, partial
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, cached_property, partial
 from typing import Any
 
 import torch
@@ -18,9 +20,34 @@ TYPICAL_ROWS = 16
 SMALLEST_HALVED = 128
 
 
-def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    outputs: Tensor = torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
-    return outputs
+class OneDnn:
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        self._packed, self._bias = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), TYPICAL_ROWS), bias
+
+    def __call__(self, inputs: Tensor) -> Tensor:
+        outputs: Tensor = torch.ops.mkldnn._linear_pointwise.default(inputs, self._packed, self._bias, "none", [], "")
+        return outputs
+
+    def weight(self) -> Tensor:
+        weight: Tensor = self._packed.to_dense()
+        return weight
+
+
+class HalfWidth:
+    """FBGEMM's float16 weights. Torch has deprecated it, so it is only used where it is found to work."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        self._packed = torch.ops.quantized.linear_prepack_fp16(weight, bias)
+        # Its wrapper searches the arguments in Python, which takes as long as a small layer does.
+        self._multiply = torch.ops.quantized.linear_dynamic_fp16.default._op
+
+    def __call__(self, inputs: Tensor) -> Tensor:
+        outputs: Tensor = self._multiply(inputs, self._packed)
+        return outputs
+
+    def weight(self) -> Tensor:
+        weight: Tensor = torch.ops.quantized.linear_unpack_fp16(self._packed)[0]
+        return weight.float()
 
 
 class PrepackedLinear:
@@ -28,24 +55,25 @@ class PrepackedLinear:
 
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         """`weight` is [outputs, inputs]."""
-        self.bias = bias
-        self.packed = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), TYPICAL_ROWS)
+        self.kernel = (HalfWidth if _fits_float16(weight) and _works(HalfWidth) else OneDnn)(weight.float(), bias)
 
     def __call__(self, inputs: Tensor) -> Tensor:
         if inputs.requires_grad:
             outputs: Tensor = _InputGradient.apply(inputs, self)  # type: ignore[no-untyped-call]
             return outputs
-        return _linear(inputs, self.packed, self.bias)
+        return self.kernel(inputs)
 
     @cached_property
-    def transposed(self) -> "PrepackedLinear":
+    def transposed(self) -> Callable[[Tensor], Tensor]:
         """The backward pass. Only training pays for this second copy.
 
         Rounding a gradient is lost in its sampling noise, so where bfloat16 is faster it also halves the copy.
         """
-        weight = self.packed.to_dense().T
-        is_worthwhile = min(weight.shape) >= SMALLEST_HALVED and _has_fast_bfloat16()
-        return PrepackedLinear(weight.bfloat16() if is_worthwhile else weight, None)
+        weight = self.kernel.weight().T
+        if min(weight.shape) < SMALLEST_HALVED or not _has_fast_bfloat16():
+            return type(self.kernel)(weight, None)
+        kernel = OneDnn(weight.bfloat16(), None)
+        return lambda gradient: kernel(gradient.bfloat16()).float()
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "PrepackedLinear":
         return self
@@ -55,36 +83,43 @@ class _InputGradient(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, inputs: Tensor, layer: PrepackedLinear) -> Tensor:
         ctx.layer = layer
-        return _linear(inputs, layer.packed, layer.bias)
+        return layer.kernel(inputs)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        layer = ctx.layer.transposed
-        return layer(gradient.to(layer.packed.dtype)).float(), None
+        return ctx.layer.transposed(gradient), None
 
 
-def prepack_linear_layers(module: Any, probe: Callable[[], Tensor] | None = None) -> None:
-    """Does nothing off the CPU, or where this build of torch lacks the kernels.
+def prepack_linear_layers(module: Any) -> Callable[[], None]:
+    """Leaves a module on the CPU in float32, whatever it was loaded in. Off the CPU it does nothing.
 
-    Given a `probe` that runs the module, it frees the original weights, which would double the memory. They
-    become NaN, so the probe shows if the module reads any of them directly, and then they are put back.
+    The original weights would double the memory, so they become NaN. If the module's output shows that it reads one
+    directly, call the function returned to put them back.
     """
-    if module.device.type != "cpu" or not _kernels_work():
-        return
+    if module.device.type != "cpu":
+        return lambda: None
     uses = Counter(id(weight) for _, weight in module.named_parameters(remove_duplicate=False))
-    freed = []
+    # Subclasses have their own forward.
+    layers = [layer for layer in module.modules() if type(layer) in (nn.Linear, Conv1D) and _works(OneDnn)]
+    freed = [layer for layer in layers if uses[id(layer.weight)] == 1]
+
+    def prepack(layer: Any) -> None:
+        bias = None if layer.bias is None else layer.bias.float()
+        layer.forward = PrepackedLinear(_oriented(layer, layer.weight), bias)
+        if uses[id(layer.weight)] == 1:
+            layer.weight.data = torch.tensor(torch.nan).expand_as(layer.weight)
+
+    def put_back() -> None:
+        for layer in freed:
+            layer.weight.data = _oriented(layer, layer.forward.kernel.weight())
+
+    with ThreadPoolExecutor(torch.get_num_threads()) as threads:
+        list(threads.map(prepack, sorted(layers, key=lambda layer: -layer.weight.numel())))
+    module.float()
     for layer in module.modules():
         if type(layer) is NewGELUActivation:  # The same function, in one pass instead of eight.
             layer.forward = partial(nn.functional.gelu, approximate="tanh")
-        # Subclasses have their own forward.
-        if type(layer) in (nn.Linear, Conv1D):
-            layer.forward = PrepackedLinear(_oriented(layer, layer.weight), layer.bias)
-            if probe and uses[id(layer.weight)] == 1:
-                layer.weight.data = torch.tensor(torch.nan).expand_as(layer.weight)
-                freed.append(layer)
-    if probe and probe().isnan().any():
-        for layer in freed:
-            layer.weight.data = _oriented(layer, layer.forward.packed.to_dense())
+    return put_back
 
 
 def _oriented(layer: nn.Module, weight: Tensor) -> Tensor:
@@ -96,9 +131,16 @@ def _has_fast_bfloat16() -> bool:
     return hasattr(torch.cpu, "get_capabilities") and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def _kernels_work() -> bool:
+def _fits_float16(weight: Tensor) -> bool:
+    """Within its range, float16 holds a bfloat16 to 3e-8."""
+    return weight.itemsize == 2 and max(abs(float(each)) for each in weight.aminmax()) <= torch.finfo(torch.float16).max
+
+
+@cache
+def _works(kind: type[OneDnn] | type[HalfWidth]) -> bool:
     weight = torch.arange(12.0).view(3, 4)
     try:
-        return torch.allclose(PrepackedLinear(weight, None)(weight), weight @ weight.T)
+        kernel = kind(weight, None)
+        return torch.equal(kernel(weight), weight @ weight.T) and torch.equal(kernel.weight(), weight)
     except (AttributeError, RuntimeError):
         return False

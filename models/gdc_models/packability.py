@@ -3,12 +3,12 @@
 from typing import Any
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 from transformers import AttentionInterface
 
+from gdc_models.lean import set_lean
 from gdc_models.network import Network
-from gdc_models.packed import PackedDecoder
+from gdc_models.packed import PackedDecoder, attend
 
 ATTENTION_LAYERS = {"full_attention", "sliding_attention", "chunked_attention"}
 # Inside its window, local attention is full attention. A narrower window would leave too little context.
@@ -33,18 +33,24 @@ def enable_packing(network: Network) -> bool:
     context, paths = (1, 2, 3), [(2, 0, 1), (3, 1, 2)]
     with torch.inference_mode():
         stock = network([[*context, *path] for path in paths], [5])[0][:, 0].log_softmax(-1)
+
+    def is_right() -> bool:
+        try:
+            module.set_attn_implementation("gdc_packed")
+            decoder = PackedDecoder(network)
+            decoder.read(context)
+            decoder.next_logits([path[:1] for path in paths])
+            gap = (decoder.next_logits(paths).log_softmax(-1) - stock).abs()
+        except Exception:  # Each architecture has its own way of refusing a custom mask or cache.
+            return False
+        return bool((gap * stock.exp()).sum(-1).max() < TOLERANCE[network.dtype])
+
     stock_attention = module.config._attn_implementation
     AttentionInterface.register("gdc_packed", _packed_attention)
-    try:
-        module.set_attn_implementation("gdc_packed")
-        decoder = PackedDecoder(network)
-        decoder.read(context)
-        decoder.next_logits([path[:1] for path in paths])
-        gap = (decoder.next_logits(paths).log_softmax(-1) - stock).abs()
-        if (gap * stock.exp()).sum(-1).max() < TOLERANCE[network.dtype]:
+    for is_lean in (True, False):
+        set_lean(module, is_lean)
+        if is_right():
             return True
-    except Exception:  # Each architecture has its own way of refusing a custom mask or cache.
-        pass
     module.set_attn_implementation(stock_attention)
     return False
 
@@ -52,16 +58,6 @@ def enable_packing(network: Network) -> bool:
 def _packed_attention(
     module: Any, query: Tensor, key: Tensor, value: Tensor, attention_mask: Tensor, **options: Any
 ) -> tuple[Tensor, None]:
-    """Given a mask, the stock kernel copies the cache for each query head. This folds the heads instead."""
     if any(options.get(extra) is not None for extra in ("softcap", "s_aux", "position_bias")):
         raise NotImplementedError
-    _, heads, length, size = query.shape
-    groups = heads // key.shape[1]
-    output = F.scaled_dot_product_attention(
-        query.reshape(1, -1, groups * length, size),
-        key,
-        value,
-        attn_mask=attention_mask.repeat(1, 1, groups, 1) if groups > 1 else attention_mask,
-        scale=options.get("scaling"),
-    )
-    return output.reshape(1, heads, length, -1).transpose(1, 2).contiguous(), None
+    return attend(query, key, value, attention_mask, options.get("scaling")), None

@@ -19,6 +19,18 @@ from gdc_models.tokens import Tokens
 CHUNK = 128
 
 
+def attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, scale: float | None) -> Tensor:
+    """[1, tokens, heads, head size]. Given a mask, the stock kernel copies the cache for each query head.
+
+    This folds the heads that share keys into one longer row of queries instead.
+    """
+    _, heads, length, size = query.shape
+    groups = heads // key.shape[1]
+    query, mask = query.reshape(1, -1, groups * length, size), torch.cat([mask] * groups, 2) if groups > 1 else mask
+    output = torch.nn.functional.scaled_dot_product_attention(query, key, value, mask, scale=scale)
+    return output.reshape(1, heads, length, -1).transpose(1, 2).contiguous()
+
+
 class PathTree:
     """Gives each prefix of the paths a slot in the row, after `offset` slots that every path can see."""
 
@@ -65,9 +77,8 @@ class GrowingLayer(DynamicLayer):  # type: ignore[misc]
             if self._store is not None:
                 larger[:, :, :, :start] = self._store[:, :, :, :start]
             self._store = larger
-        all_keys, all_values = self._store[:, :, :, :end]
-        all_keys[:, :, start:] = keys
-        all_values[:, :, start:] = values
+        torch.stack((keys, values), out=self._store.narrow(3, start, end - start))
+        all_keys, all_values = self._store.narrow(3, 0, end).unbind()
         self.length = end
         return all_keys, all_values
 

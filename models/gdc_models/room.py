@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from typing import Self, TypeVar
 
 import torch
-from accelerate.utils.memory import should_reduce_batch_size
 
-from gdc_models.errors import GdcError
+from gdc_models.errors import GdcError, is_out_of_memory
 from gdc_models.language_model import LanguageModel
 
 T = TypeVar("T")
@@ -47,7 +46,7 @@ class Room:
             try:
                 return work()
             except (RuntimeError, MemoryError) as error:
-                if not (isinstance(error, MemoryError | torch.OutOfMemoryError) or should_reduce_batch_size(error)):
+                if not is_out_of_memory(error):
                     raise
             if self.rows == self.tokens == 1:
                 raise GdcError(

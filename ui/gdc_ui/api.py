@@ -2,7 +2,6 @@
 
 import secrets
 import time
-from base64 import b64encode
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -12,9 +11,10 @@ from gradio.events import api
 
 from gdc_core import GdcError
 from gdc_core.sampling.slate import Slate
-from gdc_core.studio.export import Export, exporter
+from gdc_core.studio.export import Export
 from gdc_core.studio.runs import UNDER_WAY
 from gdc_core.studio.studio import Studio
+from gdc_ui.downloads import in_base64
 
 OPTIONS = [
     "length",
@@ -69,7 +69,7 @@ def offer_api(studio: Studio) -> None:
             parsed = Slate.from_dict(slate)
         except (KeyError, TypeError):
             raise GdcError("`slate` must be what /suggest returned.") from None
-        return b64encode(exporter(suffix)(Export.of_slate(parsed))).decode()
+        return in_base64(Export.of_slate(parsed), suffix)
 
     functions: list[Callable[..., Any]] = [suggest, train, export]
     for function in functions:

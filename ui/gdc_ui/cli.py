@@ -1,13 +1,15 @@
 """The `gdc-writer` command's arguments. Commands are imported late, so that `--help` answers at once."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from gdc_core import GdcError
+from gdc_models.errors import OUT_OF_MEMORY, GdcError, is_out_of_memory
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -23,6 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(given)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    atexit.register(gc.freeze)  # Or Python would spend seconds taking torch apart.
     try:
         from gdc_ui import commands
 
@@ -35,6 +38,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
     except KeyboardInterrupt:
         return INTERRUPTED
+    except Exception as error:
+        if not is_out_of_memory(error):
+            raise
+        print(f"gdc-writer: {OUT_OF_MEMORY}", file=sys.stderr)
+        return BAD_INPUT
     return status
 
 

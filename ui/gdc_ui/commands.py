@@ -15,9 +15,7 @@ from gdc_core.rules.logic import possible_cells
 from gdc_core.rules.parsing import parse_rules
 from gdc_core.rules.rule import Rule
 from gdc_core.rules.topic import built_in_topics, topic_words
-from gdc_core.studio.backup import write_backup
 from gdc_core.studio.checking import check_text
-from gdc_core.studio.database import Database
 from gdc_core.studio.drafts import MAX_DRAFT_BYTES, check_is_another_file, convert_draft, draft_from_bytes, open_draft
 from gdc_core.studio.export import exporter
 from gdc_core.studio.home import data_folder
@@ -43,7 +41,8 @@ def suggest(options: Namespace) -> int:
     text, rules = _inputs(options)
     if options.out:
         exporter(options.out.suffix)
-        check_is_another_file(Path(options.draft).expanduser(), options.out.expanduser())
+        for source in filter(None, (options.draft, options.rules)):
+            check_is_another_file(Path(source).expanduser(), options.out.expanduser())
     writer = gdc_core.Writer(options.model, options.adapter)
     settings = {name: getattr(options, name) for name in SUGGEST_OPTIONS}
     slate = writer.suggest(text, rules, options.n, options.seed, **settings)
@@ -148,6 +147,9 @@ def export_run(options: Namespace) -> int:
 
 
 def backup(options: Namespace) -> int:
+    from gdc_core.studio.backup import write_backup
+    from gdc_core.studio.database import Database
+
     write_backup(Database(data_folder()), options.out.expanduser())
     return 0
 

@@ -1,6 +1,7 @@
-"""Files too large for a panel's reply. The page fetches each once."""
+"""Files on their way to the page."""
 
 import secrets
+from base64 import b64encode
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,8 +10,16 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
+from gdc_core.studio.export import Export, exporter
+
+
+def in_base64(export: Export, suffix: str) -> str:
+    return b64encode(exporter(suffix)(export)).decode()
+
 
 class Downloads:
+    """For files too large for a reply. The page fetches each once."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._offered: dict[str, Path] = {}

@@ -13,7 +13,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from gdc_core.files import staged_in
+from gdc_core.files import PRIVATE, write_whole
 
 MAX_REQUEST_BYTES = 128 * 2**20
 YEAR_SECONDS = 365 * 24 * 3600
@@ -39,10 +39,7 @@ def user_token(home: Path) -> str:
     """It outlives a restart, so that open tabs can go on saving."""
     path = home / "token"
     if not (path.is_file() and path.read_bytes().strip()):
-        with staged_in(home) as scratch:
-            (scratch / path.name).touch(0o600)
-            (scratch / path.name).write_text(secrets.token_urlsafe(24))
-            (scratch / path.name).replace(path)
+        write_whole(path, secrets.token_urlsafe(24).encode(), PRIVATE)
     return path.read_text().strip()
 
 

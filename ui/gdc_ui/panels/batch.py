@@ -3,7 +3,7 @@
 from base64 import b64decode
 from typing import Any
 
-from gdc_core.batches.audit import audit_batch
+import gdc_core
 from gdc_core.batches.tables import table_from_bytes
 from gdc_core.studio.export import export_batch
 from gdc_core.studio.studio import Studio
@@ -26,15 +26,15 @@ def functions(studio: Studio, downloads: Downloads) -> list[Function]:
         status = jobs.status(draft)
         return status and status | store.page(draft, shown, page)
 
-    def edit_line(draft: int, number: int, text: str) -> None:
-        jobs.change_line(draft, number, text=text.strip(), locked=True, rejected=False, spare=False)
+    def edit_line(draft: int, number: int, seen: str, text: str) -> int:
+        return jobs.change_line(draft, number, seen, text=text.strip(), locked=True, rejected=False, spare=False)
 
-    def mark_line(draft: int, number: int, locked: bool, rejected: bool) -> None:
-        jobs.change_line(draft, number, locked=locked, rejected=rejected, spare=False)
+    def mark_line(draft: int, number: int, seen: str, locked: bool, rejected: bool) -> None:
+        jobs.change_line(draft, number, seen, locked=locked, rejected=rejected, spare=False)
 
     def choose_table(draft: int, name: str, data: str) -> dict[str, Any]:
-        table = table_from_bytes(b64decode(data), name)
-        store.set_table_file(draft, (name, b64decode(data)))
+        table = table_from_bytes(file := b64decode(data), name)
+        store.set_table_file(draft, (name, file))
         return {"name": name, "rows": len(table), "columns": list(table[0])}
 
     def drop_table(draft: int) -> None:
@@ -43,7 +43,7 @@ def functions(studio: Studio, downloads: Downloads) -> list[Function]:
     def audit(draft: int) -> dict[str, Any]:
         batch = jobs.checked(draft)
         number_of = {line: number for number, line in enumerate(batch.all_lines)}
-        found, numbers = audit_batch(batch), [number_of[line] for line in batch.lines]
+        found, numbers = gdc_core.audit_batch(batch), [number_of[line] for line in batch.lines]
         findings = {
             "openings": list(found.openings.items()),
             "twins": [(f"{numbers[a] + 1} · {numbers[b] + 1}", [a, b]) for a, b in found.near_duplicates],

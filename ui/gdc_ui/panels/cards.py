@@ -1,17 +1,18 @@
 """Asking for suggestions, collecting them as they are written, keeping and exporting them."""
 
-from base64 import b64encode
 from dataclasses import asdict
 from typing import Any
 
+from gdc_core.rules.rule import legend
 from gdc_core.sampling.slate import Slate
-from gdc_core.studio.export import Export, exporter
+from gdc_core.studio.export import Export
 from gdc_core.studio.history import PAGE_SIZE
 from gdc_core.studio.studio import Studio
+from gdc_ui.downloads import in_base64
 from gdc_ui.panels.panel import Function
 
 # Short, because a browser allows all its tabs only six connections between them.
-WAIT_SECONDS = 0.5
+WAIT_SECONDS = 0.25
 # A writer would rather see what there is than wait longer.
 MAX_SECONDS = {"sentence": 45, "paragraph": 120}
 
@@ -37,10 +38,10 @@ def functions(studio: Studio) -> list[Function]:
         return {"text": read, "tokens": tokens}
 
     def export_slate(slate: dict[str, Any], suffix: str) -> str:
-        return b64encode(exporter(suffix)(Export.of_slate(Slate.from_dict(slate)))).decode()
+        return in_base64(Export.of_slate(Slate.from_dict(slate)), suffix)
 
     def export_starred(draft: int, suffix: str) -> str:
-        return b64encode(exporter(suffix)(studio.history.starred(draft))).decode()
+        return in_base64(studio.history.starred(draft), suffix)
 
     def keep_slate(draft: int, lead: str, slate: dict[str, Any]) -> list[dict[str, Any]]:
         return studio.history.keep(draft, lead, Slate.from_dict(slate))
@@ -50,11 +51,7 @@ def functions(studio: Studio) -> list[Function]:
 
     def past_candidates(draft: int, starred: bool, containing: str, before: int | None) -> dict[str, Any]:
         found = studio.history.page(draft, starred, containing, before)
-        shown = [
-            each
-            | {"source": None, "rules": [{"name": r["name"], "share": r["share"]} for r in each["source"]["rules"]]}
-            for each in found
-        ]
+        shown = [each | {"source": None, "rules": legend(each["source"]["rules"])} for each in found]
         return {"candidates": shown, "has_more": len(found) == PAGE_SIZE}
 
     asking: list[Function] = [ask, next_frame, stop_asking, read_ahead, write_ahead, model_context]

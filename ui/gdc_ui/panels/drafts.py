@@ -15,6 +15,12 @@ from gdc_ui.panels.panel import Function
 def functions(studio: Studio, downloads: Downloads) -> list[Function]:
     shelf = studio.shelf
 
+    def page_is_up() -> str | None:
+        """What the writer has not yet been told about this start."""
+        studio.has_a_page.set()
+        notice, studio.notice = studio.notice, None
+        return notice
+
     def list_drafts() -> list[dict[str, Any]]:
         return shelf.listing()
 
@@ -40,7 +46,7 @@ def functions(studio: Studio, downloads: Downloads) -> list[Function]:
         shelf.set_deleted(id, deleted)
 
     def erase_draft(id: int) -> None:
-        shelf.erase(id)
+        studio.erase_draft(id)
 
     def save_draft(change: str | list[Any] | None, length: int, **state: Any) -> dict[str, Any] | None:
         check_length(length)
@@ -57,6 +63,7 @@ def functions(studio: Studio, downloads: Downloads) -> list[Function]:
         return downloads.offer(".zip", studio.back_up)
 
     return [
+        page_is_up,
         list_drafts,
         open_draft,
         create_draft,

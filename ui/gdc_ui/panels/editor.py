@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from gdc_core.rules.parsing import parse_rules
+from gdc_core.rules.rule import legend
 from gdc_core.studio.rule_sets import starters
 from gdc_core.studio.studio import Studio
 from gdc_ui.panels.panel import Function
@@ -31,7 +32,7 @@ def functions(studio: Studio) -> list[Function]:
             for sentence in studio.check(text, parsed)
             for span in sentence.spans
         ]
-        return {"rules": [{"name": rule.name, "share": rule.share} for rule in parsed], "spans": spans}
+        return {"rules": legend(parsed), "spans": spans}
 
     def first_visit() -> dict[str, Any]:
         return starters()

@@ -5,8 +5,10 @@ from dataclasses import asdict
 from typing import Any
 
 from gdc_core import GdcError
+from gdc_core.rules.kinds import Fields
 from gdc_core.rules.logic import possible_cells
 from gdc_core.rules.parsing import as_written, entries_in_file, parse_rules, rules_file
+from gdc_core.rules.rule import legend
 from gdc_core.rules.topic import built_in_topics
 from gdc_core.rules.words import Words
 from gdc_core.studio.rule_sets import starters
@@ -38,7 +40,7 @@ def functions(studio: Studio) -> list[Function]:
             raise GdcError(f"This box takes {MAX_TRIED_CHARACTERS:,} characters; `gdc-writer check` takes a book.")
         parsed = parse_rules(rules)
         return {
-            "rules": [{"name": rule.name, "share": rule.share} for rule in parsed],
+            "rules": legend(parsed),
             "sentences": [asdict(sentence) for sentence in studio.check(text, parsed)],
         }
 
@@ -54,7 +56,8 @@ def functions(studio: Studio) -> list[Function]:
     def read_rules_file(name: str, data: str) -> list[dict[str, Any]]:
         entries = entries_in_file(b64decode(data), name)
         # A topic of the writer's own needs a model to find its words.
-        needs_model = any(isinstance(each, dict) and "topic" in each and "words" not in each for each in entries)
+        given = [Fields(each).left for each in entries if isinstance(each, dict)]
+        needs_model = any("topic" in fields and not fields.get("words") for fields in given)
         return as_written(
             studio.engine.run(lambda: parse_rules(entries)).result() if needs_model else parse_rules(entries)
         )

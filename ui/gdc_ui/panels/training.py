@@ -7,7 +7,7 @@ from typing import Any
 
 from gdc_core import GdcError
 from gdc_core.rules.parsing import parse_rules
-from gdc_core.rules.rule import Rule
+from gdc_core.rules.rule import Rule, legend
 from gdc_core.studio.sharing import run_archive
 from gdc_core.studio.studio import Studio
 from gdc_ui.panels.panel import Function
@@ -45,11 +45,11 @@ def functions(studio: Studio) -> list[Function]:
         with suppress(GdcError):  # The rules panel shows the mistake.
             parsed = parse_rules(rules)
         model, chosen, entries = studio.engine.status.model, studio.runs.chosen(), studio.runs.newest_first()
-        facts = ("id", "name", "state", "message", "max_seconds", "summary", "has_adapter", "can_resume")
+        facts = ("id", "name", "state", "problem", "max_seconds", "summary", "has_adapter", "can_resume")
         runs = [
             {
                 **{fact: getattr(run, fact) for fact in facts},
-                "targets": [{"name": rule.name, "share": rule.share} for rule in run.rules],
+                "targets": legend(run.rules),
                 "is_current": run.is_current(model or run.model, parsed),
                 "serves": run.serves(model or run.model, parsed),
             }

@@ -1,10 +1,11 @@
 // What was wanted and delivered, and the lines that deserve a look.
 
-import { call, oneAtATime } from "./call.js";
-import { chip, numbered } from "./card.js";
+import { callModel } from "./call.js";
 import { desk } from "./desk.js";
 import { button, colourClass, make } from "./dom.js";
 import { t } from "./language.js";
+import { chip, numbered } from "./marks.js";
+import { oneAtATime } from "./timing.js";
 
 // While lines arrive, auditing may take this part of the time.
 const BUSY_SHARE = 0.03;
@@ -24,7 +25,7 @@ export function startAudit(parts, server, show) {
 
   const run = oneAtATime(async () => {
     const [{ id }, { rules: described, total }, started] = [desk.draft, status ?? {}, performance.now()];
-    const found = described && await call(server.audit, { draft: id }).catch(() => void (seen = ""));
+    const found = described && await callModel(server.audit, { draft: id }).catch(() => void (seen = ""));
     notBefore = started + Math.max(SHORTEST_PAUSE, (performance.now() - started) / BUSY_SHARE);
     if (!found || id !== desk.draft.id) return;
     const rules = numbered(described, desk.draft.view.batchColours ?? []);

@@ -2,14 +2,14 @@
 
 import { startAudit } from "./audit.js";
 import { batchSettings, startBrief } from "./brief.js";
-import { call, poll } from "./call.js";
-import { numbered } from "./card.js";
-import { clock } from "./chart.js";
-import { colours, desk, isBatch, on, setView } from "./desk.js";
+import { call, callModel } from "./call.js";
+import { colours, desk, forThisDraft, isBatch, on, setView } from "./desk.js";
 import { partsOf, reporting, setText } from "./dom.js";
 import { offerExports, save } from "./files.js";
-import { t, told } from "./language.js";
+import { clock, t, told } from "./language.js";
 import { LineList } from "./lines.js";
+import { numbered } from "./marks.js";
+import { poll } from "./timing.js";
 
 function describe(status, isOutOfDate) {
   const { made, total, faulty, running, seconds_left: left } = status;
@@ -27,8 +27,7 @@ export function mount(element, server) {
   const draft = () => desk.draft.id;
   const acting = (action) => () => reporting(parts.problem, action).then(() => refresh());
   const list = new LineList(parts.lines, async (name, values, onSaved) => {
-    await call(server[name], { draft: draft(), ...values });
-    onSaved();
+    onSaved(await call(server[name], { draft: draft(), ...values }));
     audit(status, true);
     refresh();
   }, parts.problem);
@@ -70,12 +69,12 @@ export function mount(element, server) {
   });
 
   const start = (afresh) => acting(async () => {
-    if (!(await desk.checkRules())) return;
+    if (!(await forThisDraft(desk.checkRules()))) return;
     if (afresh && !confirm(t("Drop every line that is not locked, and write new ones?"))) return;
     await list.settled();
     const settings = batchSettings();
     const { table, ...asked } = settings;
-    await call(server.start_batch, { draft: draft(), settings: asked, afresh });
+    await forThisDraft(callModel(server.start_batch, { draft: draft(), settings: asked, afresh }));
     setView("batchAsked", JSON.stringify(settings));
     setView("batchColours", colours());
     parts.form.open = false;
@@ -92,7 +91,7 @@ export function mount(element, server) {
   parts.next.onclick = acting(() => (page += 1));
   offerExports(parts.exports, parts.problem, async (suffix) => {
     await list.settled();
-    save(desk.draft.title + suffix, await call(server.export_lines, { draft: draft(), suffix }));
+    save(desk.draft.title + suffix, await callModel(server.export_lines, { draft: draft(), suffix }));
   });
   on("fill", start(false));
   on("rules", () => isBatch() && draw());

@@ -1,7 +1,7 @@
 // What a batch asks for. It is saved with the draft.
 
 import { call } from "./call.js";
-import { currentRules, desk, on, setView } from "./desk.js";
+import { currentRules, desk, forThisDraft, on, setView } from "./desk.js";
 import { button, reporting, setText } from "./dom.js";
 import { onFilePicked } from "./files.js";
 import { t } from "./language.js";
@@ -41,13 +41,13 @@ export function startBrief(parts, server) {
   for (const name of Object.keys(BLANK)) parts[name].oninput = () => change({ [name]: parts[name].value.toWellFormed() });
   parts.pick.onclick = () => parts.file.click();
   onFilePicked(parts.file, MAX_FILE_MEGABYTES, parts.problem, async (file) => {
-    const table = await call(server.choose_table, { draft: desk.draft.id, ...file });
+    const table = await forThisDraft(call(server.choose_table, { draft: desk.draft.id, ...file }));
     const before = typed();
     change({ table: { ...table, at: Date.now() }, count: before.table ? before.count : "1", template: before.template || `{${table.columns[0]}}:` });
     draw();
   });
   parts.drop.onclick = () => reporting(parts.problem, async () => {
-    await call(server.drop_table, { draft: desk.draft.id });
+    await forThisDraft(call(server.drop_table, { draft: desk.draft.id }));
     change({ table: undefined, count: BLANK.count });
     draw();
   });

@@ -1,6 +1,6 @@
 // Asking for suggestions.
 
-import { call, debounce, sleep } from "./call.js";
+import { call } from "./call.js";
 import { colours, currentRules, desk, emit, isBatch, notes, on, selected, setView, slice, textBefore } from "./desk.js";
 import { partsOf, reporting, setText } from "./dom.js";
 import { download, fromBase64, offerExports } from "./files.js";
@@ -9,6 +9,7 @@ import { t, told } from "./language.js";
 import { requestOptions, startOptions } from "./options.js";
 import { currentSpot, isAtSpot } from "./placing.js";
 import { SlateView } from "./slate.js";
+import { debounce, sleep } from "./timing.js";
 
 // Every round trip takes processor time from the model.
 const FRAME_PAUSE = 70;
@@ -21,6 +22,9 @@ export function mount(element, server) {
   let busy = false;
   let turn = 0;
   let asking = "";
+  let askedIn = null;
+  /** What the model read last for this tab. Reading it again would only interrupt the writing of the next cards. */
+  let lastRead = "";
 
   async function star(kept) {
     const starred = !kept.starred;
@@ -61,8 +65,7 @@ export function mount(element, server) {
     const { spot, text, after } = request;
     const [rules, options] = [currentRules(), requestOptions()];
     const asked = { ...spot, colours: colours(), rules: JSON.stringify(rules), n: options.n };
-    asking = asked.rules;
-    busy = true;
+    [asking, askedIn, lastRead, busy] = [asked.rules, desk.draft, options.notes + text, true];
     await call(server.ask, { tab: desk.tab, text, after, instead_of: spot.original, rules, keep_shown: keepShown, ...options });
     if (mine !== turn) return;
     setText(parts.problem, "");
@@ -83,7 +86,7 @@ export function mount(element, server) {
   async function keep(shown) {
     shown.slate.candidates = shown.slate.candidates.filter(({ done }) => done);
     const { candidates } = shown.slate;
-    const kept = await call(server.keep_slate, { draft: desk.draft.id, lead: shown.lead, slate: shown.slate });
+    const kept = await call(server.keep_slate, { draft: askedIn.id, lead: shown.lead, slate: shown.slate });
     shown.kept = kept.map((each, index) => ({ ...each, text: candidates[index].text }));
   }
 
@@ -112,7 +115,8 @@ export function mount(element, server) {
   }
 
   const readAhead = debounce(() => {
-    if (busy || !desk.draft || isBatch()) return;
+    if (busy || !desk.draft || isBatch() || lastRead === notes() + textBefore()) return;
+    lastRead = notes() + textBefore();
     call(server.read_ahead, { text: textBefore(), rules: currentRules(), notes: notes() }).catch(() => {});
   }, READ_AHEAD_PAUSE);
 
@@ -147,13 +151,15 @@ export function mount(element, server) {
   on("ask", () => ask());
   on("stop", stop);
   for (const event of ["rules", "runs", "moved", "model"]) on(event, describe);
-  for (const event of ["moved", "model"]) on(event, readAhead);
+  on("moved", readAhead);
+  on("model", () => ((lastRead = ""), readAhead()));
   on("rules-settled", () => {
     const askedRules = busy ? asking : view.shown && isAtSpot(view.shown) && view.shown.rules;
     if (!isBatch() && askedRules && askedRules !== JSON.stringify(currentRules())) ask(true);
   });
   on("opened", () => {
     stop();
+    keepUnfinished();
     turn += 1;
     busy = view.previewsFirst = false;
     view.shown = desk.draft.view.shown ?? null;

@@ -1,3 +1,5 @@
+import { clock } from "./language.js";
+
 const [WIDTH, LEFT, RIGHT, TOP, BOTTOM] = [260, 34, 6, 7, 17];
 
 function shape(tag, attributes, ...children) {
@@ -6,8 +8,6 @@ function shape(tag, attributes, ...children) {
   element.append(...children);
   return element;
 }
-
-export const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 
 /** Lines over time. Each series is {className, points: [[seconds, value, low, high]], target}; the last two are optional. */
 export function chart({ label, series, seconds, top, height, format }) {

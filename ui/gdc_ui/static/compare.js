@@ -1,10 +1,11 @@
 // Shows what the base model and a run write by themselves at the cursor.
 
-import { call } from "./call.js";
-import { Card, chip, numbered } from "./card.js";
+import { callModel } from "./call.js";
+import { Card } from "./card.js";
 import { colours, lengthChoice, textBefore } from "./desk.js";
 import { make, setText } from "./dom.js";
 import { t } from "./language.js";
+import { chip, numbered } from "./marks.js";
 
 function side(title, candidates, rules) {
   const cards = candidates.map((candidate) => {
@@ -27,7 +28,7 @@ export function comparer(parts, server) {
     parts.dialog.showModal();
     setText(parts.comparing, t("Writing…"));
     const asked = { id: run.id, text: textBefore(), length: lengthChoice() };
-    const { base, trained, message } = await call(server.compare_run, asked).catch((error) => error);
+    const { base, trained, message } = await callModel(server.compare_run, asked).catch((error) => error);
     if (mine !== turn) return;
     setText(parts.comparing, message ?? t("What each writes at the cursor, with no steering and nothing thrown away."));
     if (message) return;

@@ -1,9 +1,9 @@
 // Draws a run's report.
 
-import { chip, numbered } from "./card.js";
 import { chart } from "./chart.js";
 import { colourClass, percent, setText } from "./dom.js";
 import { t } from "./language.js";
+import { chip, numbered } from "./marks.js";
 
 const SHORTEST_AXIS = 30;
 

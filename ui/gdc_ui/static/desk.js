@@ -16,7 +16,7 @@ export const desk = {
   checkRules: async () => true,
   /** Resolves once every change is saved. */
   saveAll: async () => {},
-  /** Resolves once every edit to a batch's lines has been sent. */
+  /** Resolves once every edit to a batch's lines is saved. */
   saveLines: async () => {},
   /** Makes a draft from {title, text, rules, view}, and opens it. */
   create: async () => {},
@@ -34,6 +34,14 @@ export function on(event, listener) {
 
 /** Returns whether a listener did, which tells a key binding that the key was used. */
 export const emit = (event, detail) => (listeners[event] ?? []).map((listener) => listener(detail)).includes(true);
+
+/** Gives a reply up, with no message, if another draft has been opened by the time that it comes. */
+export async function forThisDraft(promise) {
+  const { draft } = desk;
+  const reply = await promise;
+  if (draft !== desk.draft) throw new Error("");
+  return reply;
+}
 
 export function setView(name, value) {
   desk.draft.view[name] = value;
@@ -68,8 +76,7 @@ export const slice = (from, to) => desk.editor.state.sliceDoc(Math.max(0, from),
 export const wholeText = () => slice(0);
 
 /** The selection, without the white space at its edges. */
-export function selected() {
-  const { from, to } = desk.editor.state.selection.main;
+export function selected({ from, to } = desk.editor.state.selection.main) {
   const text = slice(from, to);
   if (!text.trim()) return { from: to, to };
   return { from: to - text.trimStart().length, to: from + text.trimEnd().length };

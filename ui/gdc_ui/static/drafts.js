@@ -5,7 +5,7 @@ import { call } from "./call.js";
 import { desk, emit, isBatch, setView, wholeText } from "./desk.js";
 import { partsOf, reporting, setText } from "./dom.js";
 import { download, fromBase64 } from "./files.js";
-import { t } from "./language.js";
+import { t, told } from "./language.js";
 import { paperIsUp, showText } from "./prose/view.js";
 import { startShelf } from "./shelf.js";
 
@@ -83,5 +83,9 @@ export function mount(element, server) {
   });
 
   startShelf(parts, server, open);
-  attempt(() => open(Number(sessionStorage.getItem("draft")) || null));
+  attempt(async () => {
+    await open(Number(sessionStorage.getItem("draft")) || null);
+    const notice = await call(server.page_is_up);
+    if (notice) throw new Error(told(notice));
+  });
 }

@@ -1,13 +1,15 @@
 // Every suggestion that this draft has had, under the words that it followed.
 
-import { call, debounce } from "./call.js";
-import { Card, chip, numbered } from "./card.js";
-import { desk } from "./desk.js";
+import { call } from "./call.js";
+import { Card } from "./card.js";
+import { desk, on } from "./desk.js";
 import { make, reporting } from "./dom.js";
 import { download, fromBase64, offerExports } from "./files.js";
 import { t, when } from "./language.js";
+import { chip, numbered } from "./marks.js";
 import { offerFor } from "./placing.js";
 import { accept } from "./prose/ghost.js";
+import { debounce } from "./timing.js";
 
 const lastWords = (lead) => [...lead.trim()].slice(-60).join("").replace(/^\S{0,20}\s+(?=.{30})/s, "");
 
@@ -47,6 +49,10 @@ export function startHistory(parts, server, star) {
     parts.older.hidden = !found.has_more;
   });
 
+  on("opened", () => {
+    turn += 1;
+    parts.pastList.replaceChildren();
+  });
   parts.containing.oninput = debounce(list, 200);
   parts.starred.onchange = () => list();
   parts.older.onclick = () => list(last.id);

@@ -1,8 +1,8 @@
 // A page of a batch's lines. Each keeps its nodes while others arrive, or an edit would be lost.
 
-import { highlighted, verdict } from "./card.js";
 import { make, reporting, setText } from "./dom.js";
 import { t, told } from "./language.js";
+import { highlighted, verdict } from "./marks.js";
 
 const SAVE_PAUSE = 400;
 
@@ -12,6 +12,8 @@ class LineView {
   isEdited = false;
   /** The text last saved, until the page hears it back. A reply that was already on its way has the old one. */
   #awaited = null;
+  /** The stored text that it stands for. Another tab can give its number to another line. */
+  #seen = "";
 
   constructor(number, send) {
     const label = t("Line {number}", { number: number + 1 });
@@ -19,7 +21,10 @@ class LineView {
     this.about = make("p", { className: "muted small" });
     this.fault = make("p", { className: "warning small" });
     this.marks = make("div", { className: "chips" });
-    const mark = (values) => () => send("mark_line", { number, locked: this.line.locked, rejected: this.line.rejected, ...values() });
+    const mark = (change) => () => {
+      const values = { number, locked: this.line.locked, rejected: this.line.rejected, ...change() };
+      send("mark_line", () => ({ ...values, seen: this.#seen }));
+    };
     this.lock = make("button", { className: "quiet", onclick: mark(() => ({ locked: !this.line.locked })) });
     this.reject = make("button", { className: "quiet", onclick: mark(() => ({ rejected: !this.line.rejected })) });
     this.element = make("li", { className: "card line" }, this.about, this.text, this.fault,
@@ -30,9 +35,11 @@ class LineView {
       const text = this.text.innerText.toWellFormed();
       if (!this.isEdited || text === sent) return;
       sent = text;
-      send("edit_line", { number, text }, (isSaved) => {
+      send("edit_line", () => ({ number, seen: this.#seen, text }), (savedAs) => {
         if (sent === text) sent = null;
-        if (isSaved) [this.#awaited, this.isEdited] = [text.trim(), text !== this.text.innerText.toWellFormed()];
+        if (savedAs === undefined) return;
+        [this.#seen, this.isEdited] = [text.trim(), text !== this.text.innerText.toWellFormed()];
+        this.#awaited = savedAs === number ? this.#seen : null;
       });
     };
     let timer = null;
@@ -56,7 +63,7 @@ class LineView {
     if (drawing === this.#drawn) return;
     this.marks.replaceChildren(...rules.filter(({ name }) => name in line.met).map((rule) => verdict(rule, line.met[rule.name])));
     if (this.isEdited || this.#awaited !== null || document.activeElement === this.text) return;
-    this.#drawn = drawing;
+    [this.#drawn, this.#seen] = [drawing, line.text];
     this.text.replaceChildren(...highlighted(line, rules));
   }
 }
@@ -65,20 +72,25 @@ export class LineList {
   #views = new Map();
   #sending = Promise.resolve();
 
-  /** `change(name, values)` calls the Python function of that name. */
+  /** `change(name, values, onSaved)` calls the Python function of that name, and passes on the line's number. */
   constructor(element, change, problem) {
     this.element = element;
     // One at a time, so that a later edit is never overtaken by an earlier one.
     this.send = (name, values, onDone = () => {}) => {
-      this.#sending = this.#sending.then(() => reporting(problem, () => change(name, values, () => onDone(true)).finally(() => onDone(false))));
+      this.#sending = this.#sending.then(() => reporting(problem, () => change(name, values(), onDone).finally(() => onDone())));
     };
-    addEventListener("beforeunload", (event) => [...this.#views.values()].some((view) => view.isEdited) && event.preventDefault());
+    addEventListener("beforeunload", (event) => this.#isEdited() && event.preventDefault());
   }
 
-  /** Resolves once every edit has been sent. */
-  settled() {
+  /** Resolves once every edit is saved. */
+  async settled() {
     for (const view of this.#views.values()) view.save();
-    return this.#sending;
+    await this.#sending;
+    if (this.#isEdited()) throw new Error(t("An edited line of the batch is not saved yet."));
+  }
+
+  #isEdited() {
+    return [...this.#views.values()].some((view) => view.isEdited);
   }
 
   clear() {

@@ -1,7 +1,8 @@
-import { call, poll } from "./call.js";
+import { call } from "./call.js";
 import { desk, emit } from "./desk.js";
 import { button, make, partsOf, reporting, setText } from "./dom.js";
 import { language, t, told } from "./language.js";
+import { poll } from "./timing.js";
 
 const megabytes = (bytes) => Math.round(bytes / 1e6);
 const languageNames = new Intl.DisplayNames(language, { type: "language" });

@@ -1,6 +1,6 @@
 // What a request is like: how many, how long, and the notes.
 
-import { call } from "./call.js";
+import { callModel } from "./call.js";
 import { currentRules, desk, lengthChoice, notes, on, setView, textBefore } from "./desk.js";
 import { setText } from "./dom.js";
 import { t } from "./language.js";
@@ -29,7 +29,7 @@ export function startOptions(parts, server) {
     setText(parts.readingAbout, "…");
     parts.readingDialog.showModal();
     const asked = { text: textBefore(), rules: currentRules(), notes: notes(), length: lengthChoice() };
-    const { text = "", tokens, message } = await call(server.model_context, asked).catch((error) => error);
+    const { text = "", tokens, message } = await callModel(server.model_context, asked).catch((error) => error);
     setText(parts.readingAbout, message ?? t("{tokens} tokens: your notes, then the text before the cursor. It knows nothing else of the draft.", { tokens }));
     setText(parts.read, text);
   };

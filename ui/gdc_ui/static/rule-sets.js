@@ -1,7 +1,7 @@
 // Rules saved under a name, and rules files.
 
-import { call } from "./call.js";
-import { currentRules } from "./desk.js";
+import { call, callModel } from "./call.js";
+import { currentRules, forThisDraft } from "./desk.js";
 import { button, entry, offerUndo, reporting, setText } from "./dom.js";
 import { download, onFilePicked } from "./files.js";
 import { t } from "./language.js";
@@ -54,5 +54,6 @@ export function startRuleSets(parts, server, use) {
     })();
   };
   parts.loadSet.onclick = () => parts.setFile.click();
-  onFilePicked(parts.setFile, MAX_FILE_MEGABYTES, parts.setsProblem, async (file) => choose(file.name, await call(server.read_rules_file, file)));
+  onFilePicked(parts.setFile, MAX_FILE_MEGABYTES, parts.setsProblem, async (file) =>
+    choose(file.name, await forThisDraft(callModel(server.read_rules_file, file))));
 }

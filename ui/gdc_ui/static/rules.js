@@ -1,9 +1,10 @@
-import { call, debounce, oneAtATime } from "./call.js";
+import { call, callModel } from "./call.js";
 import { asRows, currentRules, desk, emit, filledRows, isBatch, lengthChoice, notes, on, textBefore } from "./desk.js";
 import { make, offerUndo, partsOf, reporting, setText } from "./dom.js";
 import { t } from "./language.js";
 import { NEW_RULES, RuleRow } from "./rule-row.js";
 import { startRuleSets } from "./rule-sets.js";
+import { debounce, oneAtATime } from "./timing.js";
 import { startTrial } from "./trial.js";
 
 const INSIGHT_PAUSE = 1200;
@@ -38,7 +39,7 @@ export function mount(element, server) {
     if (!rows.length || isBatch()) return;
     const asked = { text: textBefore(), rules, length: lengthChoice(), notes: notes() };
     // A rule that cannot be met is reported by `check`.
-    const insights = await call(server.inspect_rules, asked).catch(() => []);
+    const insights = await callModel(server.inspect_rules, asked, "idle").catch(() => []);
     // The model had something more urgent to do.
     if (insights === null) return inspectSoon();
     if (JSON.stringify(rules) !== JSON.stringify(currentRules())) return;
@@ -50,7 +51,7 @@ export function mount(element, server) {
     if (!topic.trim()) return;
     view.showInsight({ notes: [t("Finding its words…")], warnings: [] });
     try {
-      const found = await call(server.widen_topic, { topic });
+      const found = await callModel(server.widen_topic, { topic });
       view.showInsight(null);
       if (row.topic === topic && row.words === words) view.type("words", found.join(", "));
     } catch (error) {
@@ -124,6 +125,7 @@ export function mount(element, server) {
   on("dealt", inspectSoon);
   on("opened", () => {
     setText(parts.done, "");
+    widenings.clear();
     showAll();
     check();
     inspectSoon();

@@ -9,8 +9,9 @@ import { t, when } from "./language.js";
 const MAX_FILE_MEGABYTES = 32;
 
 export function startShelf(parts, server, open) {
-  const acting = (action) => () => reporting(parts.shelfProblem, async () => {
-    await desk.saveAll();
+  /** Listing and backing up go ahead even if saving fails, since they may be the way to rescue the rest. */
+  const acting = (action, needsSaving = true) => () => reporting(parts.shelfProblem, async () => {
+    await desk.saveAll().catch((error) => needsSaving && Promise.reject(error));
     await action();
     if (parts.shelf.open) await list();
   });
@@ -66,7 +67,7 @@ export function startShelf(parts, server, open) {
   parts.browse.onclick = () => {
     setText(parts.done, "");
     parts.shelf.showModal();
-    acting(() => {})();
+    acting(() => {}, false)();
   };
   parts.create.onclick = acting(() => desk.create({ title: t("Untitled") }).then(leave));
   parts.open.onclick = () => parts.file.click();
@@ -75,6 +76,7 @@ export function startShelf(parts, server, open) {
     setText(parts.done, t("Packing…"));
     const href = await call(server.back_up).finally(() => setText(parts.done, ""));
     save(`GDC Writer ${new Date().toLocaleDateString("sv")}.zip`, href);
-    setText(parts.done, t("The backup holds every draft, snapshot, suggestion, rule set and run."));
-  });
+    const isWhole = parts.saved.dataset.state !== "failed";
+    setText(parts.done, isWhole ? t("The backup holds every draft, snapshot, suggestion, rule set and run.") : t("The backup lacks what is not saved; download this draft too."));
+  }, false);
 }

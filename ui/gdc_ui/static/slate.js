@@ -1,9 +1,10 @@
 // The cards of the latest request, and the one of them that is previewed at the cursor.
 
-import { Card, chip, numbered, seat } from "./card.js";
+import { Card, seat } from "./card.js";
 import { desk, on } from "./desk.js";
 import { setText } from "./dom.js";
 import { t, told } from "./language.js";
+import { chip, numbered } from "./marks.js";
 import { isAtSpot, offerFor } from "./placing.js";
 import { accept, acceptGhost, ghostField, showGhost } from "./prose/ghost.js";
 

@@ -1,7 +1,7 @@
 // Earlier states of the draft's text.
 
 import { call } from "./call.js";
-import { desk, notes } from "./desk.js";
+import { desk, forThisDraft, notes } from "./desk.js";
 import { button, entry, reporting } from "./dom.js";
 import { t, when } from "./language.js";
 import { replaceText } from "./prose/view.js";
@@ -16,8 +16,8 @@ export function startSnapshots(parts, server) {
   const take = (name) => call(server.take_snapshot, { draft: desk.draft.id, name });
 
   async function restore(id) {
-    const { text, accepted } = await call(server.read_snapshot, { id });
-    await take("");
+    const { text, accepted } = await forThisDraft(call(server.read_snapshot, { id }));
+    await forThisDraft(take(""));
     replaceText(text, accepted);
     parts.snapshotDialog.close();
   }

@@ -1,11 +1,11 @@
-import { call, poll } from "./call.js";
-import { clock } from "./chart.js";
+import { call } from "./call.js";
 import { comparer } from "./compare.js";
 import { drawCurves } from "./curves.js";
-import { colours, currentRules, desk, emit, lengthChoice, on, wholeText } from "./desk.js";
+import { colours, currentRules, desk, emit, forThisDraft, lengthChoice, on, wholeText } from "./desk.js";
 import { make, partsOf, percent, reporting, setText } from "./dom.js";
 import { download, fromBase64 } from "./files.js";
-import { t, told } from "./language.js";
+import { clock, t, told } from "./language.js";
+import { poll } from "./timing.js";
 
 const isUnderWay = (run) => run.state === "loading" || run.state === "training";
 const targets = (run) => run.targets.map(({ name, share }) => `${name} ${percent(share)}`).join(", ");
@@ -16,7 +16,7 @@ function describe(run, chosen) {
   const outdated = !run.is_current && t("Out of date: the rules or model have changed.");
   if (state === "loading") return [t("Starting…")];
   if (state === "training") return [t("Training: at most {time} left.", { time: clock(Math.max(0, run.max_seconds - summary.seconds)) }), outdated];
-  if (run.message) return [told(run.message), run.can_resume && t("It can go on from its last save.")];
+  if (run.problem) return [told(run.problem), run.can_resume && t("It can go on from its last save.")];
   const time = clock(summary.seconds);
   const finished = summary.settled ? t("Finished after {time}, when it stopped improving.", { time }) : t("Finished after {time}.", { time });
   const ended = state === "stopped" ? t("Stopped after {time}.", { time }) : finished;
@@ -99,7 +99,7 @@ export function mount(element, server) {
 
   const acting = (action) => () => reporting(parts.problem, action).then(refresh);
   parts.start.onclick = acting(async () => {
-    if (!(await desk.checkRules())) return;
+    if (!(await forThisDraft(desk.checkRules()))) return;
     const [effort, seconds] = parts.plan.value.split(" ");
     wanted = await call(server.start_training, {
       text: wholeText(), rules: currentRules(), length: lengthChoice(), effort, seconds: Number(seconds), draft: desk.draft.id,

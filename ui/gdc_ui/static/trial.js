@@ -1,9 +1,10 @@
 // The box that tries a sentence against the rules.
 
-import { call, debounce, oneAtATime } from "./call.js";
-import { highlighted, numbered, verdict } from "./card.js";
+import { callModel } from "./call.js";
 import { colours, currentRules, on } from "./desk.js";
 import { make, reporting } from "./dom.js";
+import { highlighted, numbered, verdict } from "./marks.js";
+import { debounce, oneAtATime } from "./timing.js";
 
 export function startTrial(parts, server) {
   const judge = oneAtATime(() => reporting(parts.trialProblem, async () => {
@@ -11,7 +12,7 @@ export function startTrial(parts, server) {
     let items = [];
     try {
       if (!text.trim()) return;
-      const trial = await call(server.try_text, { text, rules: currentRules() });
+      const trial = await callModel(server.try_text, { text, rules: currentRules() });
       const rules = numbered(trial.rules, tints);
       items = trial.sentences.map((sentence) => make("li", { className: "tried" },
         make("p", { className: "prose" }, ...highlighted(sentence, rules)),

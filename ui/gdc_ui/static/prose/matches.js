@@ -1,11 +1,12 @@
 // The rules' matches, in the part of the draft that is in view.
 
-import { call, debounce, oneAtATime } from "../call.js";
-import { markAttributes, numbered, pieces } from "../card.js";
+import { callModel } from "../call.js";
 import { Decoration, EditorView, StateEffect, StateField } from "../codemirror.js";
 import { colours, currentRules, desk, on, slice } from "../desk.js";
 import { reporting } from "../dom.js";
+import { markAttributes, numbered, pieces } from "../marks.js";
 import { preference } from "../preferences.js";
+import { debounce, oneAtATime } from "../timing.js";
 
 const PAUSE = 300;
 const MAX_UNITS = 30_000;
@@ -23,7 +24,7 @@ async function matchesInView(server) {
   const longest = desk.editor.visibleRanges.reduce((a, b) => (b.to - b.from > a.to - a.from ? b : a), { from: 0, to: 0 });
   let { from } = longest;
   const text = slice(from, Math.min(longest.to, from + MAX_UNITS));
-  const found = await call(server.find_matches, { text, rules });
+  const found = await callModel(server.find_matches, { text, rules });
   return pieces({ text, spans: found.spans }, numbered(found.rules, tints)).flatMap(([piece, here]) => {
     from += piece.length;
     return here.length ? Decoration.mark({ tagName: "mark", attributes: markAttributes(here) }).range(from - piece.length, from) : [];

@@ -1,6 +1,7 @@
 // Headings, italics and bold are plain Markdown marks in the text. This makes them look like what they mean.
 
 import { Decoration, MatchDecorator, ViewPlugin } from "../codemirror.js";
+import { selected } from "../desk.js";
 import { headingLevel } from "./headings.js";
 
 const [FAINT, ITALIC, BOLD] = ["faint", "italic", "bold"].map((name) => Decoration.mark({ class: name }));
@@ -36,9 +37,8 @@ export const styling = [emphasis, chapters].map((decorator) => ViewPlugin.define
 
 export function toggleMarks(view, marks) {
   const { state } = view;
-  const { from, to } = state.selection.main.empty ? state.wordAt(state.selection.main.head) ?? state.selection.main : state.selection.main;
-  const text = state.sliceDoc(from, to);
-  const [start, end] = text.trim() ? [to - text.trimStart().length, from + text.trimEnd().length] : [to, to];
+  const { main } = state.selection;
+  const { from: start, to: end } = selected((main.empty && state.wordAt(main.head)) || main);
   const around = Math.min(/\**$/.exec(state.sliceDoc(Math.max(0, start - 3), start))[0].length, /^\**/.exec(state.sliceDoc(end, end + 3))[0].length);
   const shift = around & marks.length ? -marks.length : marks.length;
   const changes = shift < 0
