@@ -16,6 +16,12 @@ from charset_normalizer import from_bytes
 from gdc_models.errors import GdcError
 
 MAX_UNPACKED_BYTES = 256 * 2**20
+# Those that editors and spreadsheets save in. Offered DOS code pages too, the detector can prefer one to sound UTF-8.
+ENCODINGS = [
+    *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "mac_roman", "koi8_r", "cp874"),
+    *("cp932", "euc_jp", "iso2022_jp", "gb18030", "big5", "cp949"),
+    *(f"cp{number}" for number in range(1250, 1259)),
+]
 PRIVATE = 0o600
 STAGING = ".saving-"
 
@@ -42,7 +48,7 @@ def check_unpacked_size(archive: bytes) -> None:
             raise ValueError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB")
 
 
-def decode_as_saved(data: bytes, name: str, encodings: list[str] | None = None) -> str:
+def decode_as_saved(data: bytes, name: str, encodings: list[str] = ENCODINGS) -> str:
     match = from_bytes(data, cp_isolation=encodings).best()
     if match is None:
         raise GdcError(f"{name} cannot be read as text; save it as UTF-8.")

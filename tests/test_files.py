@@ -64,6 +64,18 @@ def test_a_word_file_opens_with_its_changes_accepted():
     assert draft_from_bytes(data.getvalue(), "Draft.DOCX") == "The new\nsea\n\nEnd"
 
 
+def test_footnotes_are_kept_at_the_end():
+    def part(name, content):
+        return f'<w:{name} xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">{content}</w:{name}>'
+
+    data, cited = io.BytesIO(), '<w:r><w:t>Tide.</w:t><w:footnoteReference w:id="7"/></w:r>'
+    with ZipFile(data, "w") as archive:
+        archive.writestr("word/document.xml", part("document", f"<w:body><w:p>{cited}</w:p></w:body>"))
+        note = '<w:footnote w:id="7"><w:p><w:r><w:rPr><w:i/></w:rPr><w:t>Neap</w:t></w:r></w:p></w:footnote>'
+        archive.writestr("word/footnotes.xml", part("footnotes", note))
+    assert draft_from_bytes(data.getvalue(), "a.docx") == "Tide.[^1]\n\n[^1]: *Neap*"
+
+
 def word_file(*paragraphs):
     file, data = docx.Document(), io.BytesIO()
     for style, *runs in paragraphs:

@@ -86,3 +86,17 @@ def test_a_sheets_cells_read_as_they_show():
 def test_what_is_ambiguous_or_damaged_is_named(name, data, message):
     with pytest.raises(GdcError, match=message):
         table_from_bytes(data, name, ["Name"])
+
+
+@pytest.mark.parametrize(("units", "foot"), [(",,$\n", ""), ("", "Total,,9.5\n"), (",,(EUR)\n", ",TOTAL:,9.5\n```")])
+def test_rows_of_units_and_totals_are_not_items(units, foot):
+    header, items = "Name,Colour,Price\n", "Bell,red,2\nLamp,blue,7.5\n"
+    clean, saved = (
+        table_from_bytes(text.encode(), "a.csv") for text in (header + items, header + units + items + foot)
+    )
+    assert saved == clean
+
+
+def test_an_item_that_is_called_total_or_has_no_name_stays():
+    table = table_from_bytes(b"Name,Colour,Price\n,red,2\nLamp,blue,7\nTotal,white,3\n", "a.csv")
+    assert [row["Colour"] for row in table] == ["red", "blue", "white"]

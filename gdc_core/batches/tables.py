@@ -1,4 +1,4 @@
-"""Reads a table as people save them: with any of three separators, empty rows, or a title above the header."""
+"""Reads a table as people save them: with any of three separators, empty rows, a title, units or totals."""
 
 import csv
 import io
@@ -24,6 +24,7 @@ HEADER_WITHIN = 20
 SEPARATORS = ",;\t"
 NO_SEPARATOR = "\x1f"
 ROWS_COMPARED = 50
+TOTALS = {"total", "totals", "grand total", "sum", "合計", "総計"}
 _Rows = list[list[Value]]
 
 
@@ -48,7 +49,7 @@ def table_from_bytes(data: bytes, name: str, columns: Sequence[str] = ()) -> Tab
         header = rows[_header_row(rows, ()) or 0]
         absent = next(each for each in columns if column_key(each) not in map(column_key, header))
         raise GdcError(f"The table {name} has no column “{absent}”, only {', '.join(map(str, header))}.")
-    header, *rows = rows[top:]
+    header, rows = rows[top], _records(rows[top + 1 :])
     if not rows:
         raise GdcError(f"The table {name} has no rows under its header.")
     names = _names(header, rows, name, is_sheet=suffix == ".xlsx")
@@ -60,6 +61,24 @@ def _header_row(rows: _Rows, columns: Sequence[str]) -> int | None:
     wanted = set(map(column_key, columns))
     fitting = [index for index, row in enumerate(rows[:HEADER_WITHIN]) if wanted <= set(map(column_key, row))]
     return min(fitting, key=lambda index: sum(cell != "" for cell in rows[index]) < 2, default=None)
+
+
+def _records(rows: _Rows) -> _Rows:
+    """Without a row of units under the header, or a row of totals or a closing fence at the foot."""
+
+    def is_figure(cell: Value) -> bool:
+        return any(map(str.isdigit, str(cell)))
+
+    if rows and rows[-1] == ["```"]:
+        rows = rows[:-1]
+    if len(rows) > 2:
+        label, *sums = (cell for cell in rows[-1] if cell != "")
+        rows = rows[:-1] if column_key(label).rstrip(":") in TOTALS and sums and all(map(is_figure, sums)) else rows
+    if len(rows) > 1 and rows[0][0] == "":
+        units = [index for index, cell in enumerate(rows[0]) if cell != ""]
+        figures = [[is_figure(row[index]) for row in rows if index < len(row) and row[index] != ""] for index in units]
+        rows = rows[1:] if all(below and all(below) and not unit for unit, *below in figures) else rows
+    return rows
 
 
 def _names(header: list[Value], rows: _Rows, name: str, is_sheet: bool) -> dict[int, str]:

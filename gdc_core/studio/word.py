@@ -1,4 +1,4 @@
-"""Drafts from and to Word files. Headings, italics and bold are kept; other formatting is not."""
+"""Drafts from and to Word files. Headings, italics, bold and notes are kept; other formatting is not."""
 
 from collections.abc import Iterator
 from io import BytesIO
@@ -19,10 +19,12 @@ _PARAGRAPH_BREAK = regex.compile(r"(?m)\n\n|\n(?=#{1,6} [^\n]*\S)|\n(?<=^#{1,6} 
 def text_from_word(data: bytes, name: str) -> str:
     try:
         check_unpacked_size(data)
-        document = mammoth.docx.read(BytesIO(data)).value
+        document, cited = mammoth.docx.read(BytesIO(data)).value, list[Any]()
+        text = "\n\n".join(_paragraphs(document, cited)).rstrip("\n")
+        notes = [" ".join(_paragraphs(document.notes.resolve(each).body, [])).strip() for each in cited]
     except Exception as error:  # A damaged archive or document fails in many ways.
         raise GdcError(f"{name} cannot be opened as a Word document: {first_line(error)}.") from error
-    return "\n\n".join(_paragraphs(document)).rstrip("\n")
+    return "\n\n".join([text, *(f"[^{number}]: {note}" for number, note in enumerate(notes, 1))])
 
 
 def word_from_text(text: str) -> bytes:
@@ -41,12 +43,13 @@ def word_from_text(text: str) -> bytes:
     return document_bytes(file)
 
 
-def _paragraphs(element: Any) -> Iterator[str]:
+def _paragraphs(element: Any, cited: list[Any]) -> Iterator[str]:
+    """Adds the references to footnotes and endnotes to `cited`."""
     if not isinstance(element, mammoth.documents.Paragraph):
-        for child in getattr(element, "children", ()):
-            yield from _paragraphs(child)
+        for child in element if isinstance(element, list) else getattr(element, "children", ()):
+            yield from _paragraphs(child, cited)
         return
-    runs = list(_runs(element, Styled("")))
+    runs = list(_runs(element, Styled(""), cited))
     style = regex.fullmatch(r"(?i)heading ?([1-9])|title", element.style_name or element.style_id or "")
     if style and any(run.text.strip() for run in runs):
         line = write_runs([Styled(run.text.replace("\n", " "), run.italic) for run in runs])
@@ -55,7 +58,7 @@ def _paragraphs(element: Any) -> Iterator[str]:
         yield regex.sub(r"(?m)^(?=#{1,6} [^\n]*\S)", r"\\", write_runs(runs))
 
 
-def _runs(element: Any, style: Styled) -> Iterator[Styled]:
+def _runs(element: Any, style: Styled, cited: list[Any]) -> Iterator[Styled]:
     """Mammoth's own plain text drops line breaks, which would glue two lines of verse into one word."""
     match element:
         case mammoth.documents.Text():
@@ -64,8 +67,11 @@ def _runs(element: Any, style: Styled) -> Iterator[Styled]:
             yield style._replace(text="\t")
         case mammoth.documents.Break():
             yield style._replace(text="\n")
+        case mammoth.documents.NoteReference():
+            cited.append(element)
+            yield Styled(f"[^{len(cited)}]")
         case mammoth.documents.Run():
             named = (element.style_name or "").lower()
             style = Styled("", element.is_italic or "emphasis" in named, element.is_bold or named == "strong")
     for child in getattr(element, "children", ()):
-        yield from _runs(child, style)
+        yield from _runs(child, style, cited)
