@@ -10,7 +10,7 @@ install: .venv/installed
 
 # Most tests cannot keep two threads busy, so two processes of one thread each finish sooner.
 test: .venv/installed-dev tests/browser_tools/node_modules
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
+	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

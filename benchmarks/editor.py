@@ -72,7 +72,7 @@ def measure(tab: Tab, file: Path, place: int) -> dict[str, str]:
     tab.desk(f"desk.editor.dispatch({{ selection: {{ anchor: {place} }}, scrollIntoView: true }})")
     suggest(0)
     found["Six suggestions, s"] = f"{statistics.median(map(suggest, range(1, 6))):.2f}"
-    tab.editor.press("Escape")
+    tab.focus().press("Escape")
     found["Key to frame, ms: median (95%)"] = key_lags(page)
     tab.wait_until_saved()
     found["Key to saved, s"] = f"{statistics.median(seconds(save) for _ in range(5)):.2f}"

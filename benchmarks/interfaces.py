@@ -17,7 +17,7 @@ from gdc_core import Batch, Writer, check_text, export_slate
 from gdc_core.rules.parsing import rules_file
 from gdc_core.rules.tone import CLASSIFIER
 from gdc_core.studio.drafts import convert_draft, open_draft
-from harness import arguments, print_table, seconds, words
+from harness import arguments, generate, print_table, seconds, stock_model, words
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from rule_samples import EXAMPLES, rule
@@ -36,6 +36,7 @@ KINDS = {
 }
 BRIEF, LINES = "Captions for a catalogue of garden furniture:", 100
 TRAINED_SAMPLES = 24
+FIRST_BATCH = "Train, until the first batch is learned"
 READING_MILLISECONDS = 12_000
 STOPWATCH = """import("/gdc/desk.js").then(({ on }) => {
   addEventListener("keydown", (event) => (window.pressed = event.timeStamp), true);
@@ -62,6 +63,8 @@ def time_python(given: Inputs) -> dict[str, float]:
     writer, text = Writer(given.model), open_draft(given.draft)
     writer.read_ahead(text)
     times = {f"Suggest: {kind}": seconds(writer.suggest, text, given.rules(kind), seed=0) for kind in KINDS}
+    stock = stock_model(given.model, writer.base.network.device, writer.base.network.dtype)
+    times["`model.generate`, 32 tokens, no rule"] = seconds(generate, stock, writer.context(text), 6, 32)
     slate = writer.suggest(text, given.rules())
     times["Slider to 100%"] = seconds(writer.suggest, text, given.rules(share=1), keep_shown=True)
     writer.write_ahead()
@@ -118,11 +121,11 @@ def time_page(given: Inputs, context: Any) -> dict[str, float]:
         return page.evaluate("(dealt - pressed) / 1000")
 
     def use_rules(path: Path) -> None:
-        tab.editor.press("Space")  # Away from the last slate, which new rules would deal again.
+        tab.focus().press("Space")  # Away from the last slate, which new rules would deal again.
         tab.click("Rule sets")
         page.locator("#rules [type=file]").set_input_files(path)
         tab.see("Unaided")  # The writer pauses, and the model reads ahead.
-        tab.editor.focus()
+        tab.focus()
 
     times, started = {}, time.perf_counter()
     with TemporaryDirectory() as home, RunningApp(home, given.model) as app:
@@ -142,10 +145,10 @@ def time_page(given: Inputs, context: Any) -> dict[str, float]:
             first_words.append(page.evaluate("(firstWords - pressed) / 1000"))
         times["First words"] = median(first_words)
         tab.set_option("Seed", "")
-        dealt_after(tab.editor.press, "Control+Enter")
+        dealt_after(tab.focus().press, "Control+Enter")
         times["Slider to 100%"] = dealt_after(tab.field("Share").press, "End")
         page.wait_for_timeout(READING_MILLISECONDS)
-        times["More, written ahead"] = dealt_after(tab.editor.press, "Control+Enter")
+        times["More, written ahead"] = dealt_after(tab.focus().press, "Control+Enter")
         times["Export"] = seconds(tab.downloaded, lambda: tab.click("Excel"))
         use_rules(given.rules())
         tab.click("Batch")
@@ -154,6 +157,10 @@ def time_page(given: Inputs, context: Any) -> dict[str, float]:
         started = time.perf_counter()
         tab.press("Control+Enter")
         times["Batch"] = until(shows("#batch [data-part=status]", f"{LINES} of {LINES}"))
+        tab.click("Write")
+        started = time.perf_counter()
+        tab.click("Train")
+        times[FIRST_BATCH] = until("/Samples drawn: [1-9]/.test(document.querySelector('#training').textContent)")
     return times
 
 

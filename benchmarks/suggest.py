@@ -46,9 +46,9 @@ def main() -> None:
         sampling = {"min_new_tokens": TOKENS, "temperature": 0.9, "min_p": 0.03}
         times[BASELINE].append(seconds(generate, stock, context, CANDIDATES, TOKENS, **sampling))
         with torch.inference_mode():
-            cache = stock(torch.tensor([context[:-1]], device=stock.device), logits_to_keep=1).past_key_values
+            cache = stock(torch.tensor([context[:-1]], device=stock.device), logits_to_keep=1).cache
             cache.batch_repeat_interleave(CANDIDATES)
-        times[CACHED].append(seconds(generate, stock, context, CANDIDATES, TOKENS, past_key_values=cache, **sampling))
+        times[CACHED].append(seconds(generate, stock, context, CANDIDATES, TOKENS, cache=cache, **sampling))
         times["A new draft"].append(seconds(suggest, text, 0))
         times["The next request on it"].append(seconds(suggest, text, 1))
         times["The next, with a 2,000-entry ban"].append(seconds(suggest, text, 1, ban))

@@ -97,16 +97,25 @@ def axe_script():
     return path.read_text(encoding="utf-8")
 
 
+@pytest.fixture(scope="session")
+def context(browser):
+    """Shared for its cache, which makes a page load several times faster."""
+    return browser.new_context(viewport={"width": 1360, "height": 900}, locale="en-GB")
+
+
 @pytest.fixture
-def open_tab(browser):
-    context, tabs = browser.new_context(viewport={"width": 1360, "height": 900}, locale="en-GB"), []
+def open_tab(context):
+    tabs = []
 
     def open_tab(app):
         tabs.append(Tab(context, app.url))
         return tabs[-1]
 
     yield open_tab
-    context.close()
+    for page in context.pages:
+        page.evaluate("localStorage.clear()")
+        page.close()
+    context.set_offline(False)
     assert [fault for tab in tabs for fault in tab.faults] == []
 
 

@@ -108,10 +108,13 @@ class Tab:
         expect(self.button("Suggest more")).to_be_visible()
 
     def check_accessibility(self, axe_script):
-        self.page.evaluate(axe_script)
-        for scheme in ("light", "dark"):
+        if self.page.evaluate("!window.axe"):
+            self.page.evaluate(axe_script)
+        for scheme, options in (("light", {}), ("dark", {"runOnly": ["color-contrast"]})):
             self.page.emulate_media(color_scheme=scheme)
-            found = self.page.evaluate("axe.run({ resultTypes: ['violations'] })")["violations"]
+            found = self.page.evaluate("(options) => axe.run(options)", options | {"resultTypes": ["violations"]})[
+                "violations"
+            ]
             serious = [(each["id"], each["nodes"][0]) for each in found if each["impact"] in ("serious", "critical")]
             assert not serious, serious
 

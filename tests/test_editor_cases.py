@@ -192,15 +192,17 @@ def test_text_stays_text_everywhere(tab, tmp_path):
     expect(page.locator(".chapters")).to_contain_text(HOSTILE)
     tab.press("Escape")
 
-    tab.add_words("<img src=x>")
+    tab.add_words("<i>")
     tab.click("Name this rule")
     tab.keys.insert_text(HOSTILE)
     tab.field("How many suggestions").select_option("2")
     tab.set_option("Seed", "1")
-    assert any("<img" in text for text in tab.ask())
+    tab.focus().press("Control+End")
+    tab.type(f"\n\n{SCENE}")
+    assert any("<i>" in text.lower() for text in tab.ask())
     expect(page.locator(".tally")).to_contain_text(HOSTILE)
-    tab.add_words("<img src=x>", "+ Ban")
-    expect(page.locator("#rules [data-part=problem]")).to_contain_text(f"“{HOSTILE}” and “<img src=x>” contradict")
+    tab.add_words("<i>", "+ Ban")
+    expect(page.locator("#rules [data-part=problem]")).to_contain_text(f"“{HOSTILE}” and “<i>” contradict")
     page.get_by_role("tab", name="History").click()
     expect(page.locator("[data-part=pastList]")).to_contain_text(HOSTILE)
 
@@ -209,7 +211,7 @@ def test_text_stays_text_everywhere(tab, tmp_path):
     tab.press("Enter")
     expect(page.locator("#model .problem")).to_contain_text(f"Unknown model “{tmp_path}/<i>none”")
     tab.see("distilgpt2 on CPU")
-    assert tab.text() == f"# {HOSTILE}\n\n{HOSTILE}"
+    assert tab.text() == f"# {HOSTILE}\n\n{HOSTILE}\n\n{SCENE}"
     tab.click("Drafts")
     tab.click("Delete", tab.entry("${1+1} <img src=x>"))
     tab.see("Deleted “${1+1} <img src=x>”.")

@@ -14,7 +14,7 @@ from zipfile import ZipFile
 import pytest
 
 from running_app import RunningApp
-from small_models import REAL_MODEL
+from small_models import QUICK_MODEL
 
 CHECKOUT = Path(__file__).parent.parent
 PIP = [sys.executable, "-m", "pip", "--quiet"]
@@ -80,9 +80,9 @@ def test_it_serves_and_suggests_beside_a_users_own_models_and_ui(origin, wheel, 
     code = "import ui, models, gdc_ui.cli; print(ui.MINE, models.MINE, gdc_ui.__file__)"
     assert run(environment / "bin/python", "-c", code, cwd=work).startswith(f"True True {environment}")
     command = environment / "bin/gdc-writer"
-    output = run(command, "suggest", "draft.txt", "--rules", "rules.toml", "--json", "--model", REAL_MODEL, cwd=work)
+    output = run(command, "suggest", "draft.txt", "--rules", "rules.toml", "--json", "--model", QUICK_MODEL, cwd=work)
     assert sum(candidate["met"]["garden"] for candidate in json.loads(output)["candidates"]) == 3
-    with RunningApp(home, REAL_MODEL, [command], work) as app:
+    with RunningApp(home, QUICK_MODEL, [command], work) as app:
         visitor = build_opener(ProxyHandler({}), HTTPCookieProcessor(CookieJar()))
         assert "GDC Writer" in visitor.open(app.url).read().decode()
         assert b"CodeMirror" in visitor.open(f"{app.origin}/gdc/codemirror.js").read()

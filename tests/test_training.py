@@ -184,8 +184,8 @@ def test_two_processes_take_the_gradient_of_one_and_finish_a_run(tiny_folder, tm
 
 @pytest.mark.parametrize("architecture", ["llama", "gpt2"])
 def test_a_model_in_bfloat16_trains(tmp_path, monkeypatch, architecture):
-    monkeypatch.setattr("gdc_models.language_model.best_dtype", lambda device: torch.bfloat16)
-    monkeypatch.setattr("gdc_models.language_model.prepack_linear_layers", lambda module, probe: None)
+    monkeypatch.setattr("gdc_models.language_model.stored_dtype", lambda folder: torch.bfloat16)
+    monkeypatch.setattr("gdc_models.language_model.prepack_linear_layers", lambda module: lambda: None)
     writer = Writer(save_model(tmp_path / "model", piece_tokenizer(), architecture))
     run = writer.train("a", [words("salt")], tmp_path / "run", None, 360, length=3)
     assert writer.base.network.dtype == torch.bfloat16 and run.measurements[-1].shares["salt"] > 0.8

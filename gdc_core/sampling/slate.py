@@ -6,6 +6,14 @@ from itertools import groupby
 from typing import Any
 
 from gdc_core.rules.rule import Reading, Rule
+from gdc_models.errors import GdcError
+
+MAX_CANDIDATES = 10_000
+
+
+def check_count(n: int, most: int = MAX_CANDIDATES) -> None:
+    if not (isinstance(n, int) and 1 <= n <= most):
+        raise GdcError(f"`n` is {n!r}; it must be a whole number from 1 to {most:,}.")
 
 
 @dataclass(frozen=True)

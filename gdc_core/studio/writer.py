@@ -24,7 +24,7 @@ from gdc_core.sampling.endings import Length
 from gdc_core.sampling.healing import healed
 from gdc_core.sampling.prompt import build_prompt, window
 from gdc_core.sampling.reference import Reference
-from gdc_core.sampling.slate import Slate
+from gdc_core.sampling.slate import Slate, check_count
 from gdc_core.sampling.stock import Stock
 from gdc_core.sampling.unaided import Unaided, unaided_rates, with_warning
 from gdc_core.studio.comparing import MAX_COMPARED, Comparison, unguided
@@ -49,7 +49,6 @@ from gdc_models.tokens import Tokens
 
 PathLike = str | os.PathLike[str]
 
-MAX_CANDIDATES = 10_000
 FRAME_SECONDS = 0.05
 TEMPERATURE = 0.9
 MIN_P = 0.03
@@ -116,7 +115,7 @@ class Writer:
         `max_seconds` pass, what is finished comes back with a shortfall. With `instead_of`, they are alternatives
         to that passage, which stands between `text` and `after`.
         """
-        _check_count(n, MAX_CANDIDATES)
+        check_count(n)
         _check_seconds(max_seconds)
         bounds = Length(length, min_words, max_words, max_chars).like(instead_of)
         parsed = parse_rules(rules)
@@ -239,7 +238,7 @@ class Writer:
         """`n` unguided continuations from the base model and from the adapter in use, marked by `rules`."""
         if self.adapter is None:
             raise GdcError("There is no adapter to compare with the base model; choose one with `use_adapter`.")
-        _check_count(n, MAX_COMPARED)
+        check_count(n, MAX_COMPARED)
         parsed, seed = parse_rules(rules), _checked_seed(seed)
         reference = self._reference(text, parsed, Length(length), TEMPERATURE, MIN_P, "", "")
         return Comparison(
@@ -317,11 +316,6 @@ class Writer:
         learned = tuple(rule.feature for rule in rules if self._learned and rule.feature.to_dict() in self._learned)
         spared = Spared.by(model.vocabulary, rules, learned)
         return replace(reference, prompt=self._healed(reference), spared=spared, learned=learned)
-
-
-def _check_count(n: int, most: int) -> None:
-    if not (isinstance(n, int) and 1 <= n <= most):
-        raise GdcError(f"`n` is {n!r}; it must be a whole number from 1 to {most:,}.")
 
 
 def _check_seconds(max_seconds: float | None) -> None:

@@ -15,6 +15,8 @@ from gdc_core.rules.logic import possible_cells
 from gdc_core.rules.parsing import parse_rules
 from gdc_core.rules.rule import Rule
 from gdc_core.rules.topic import built_in_topics, topic_words
+from gdc_core.sampling.endings import Length
+from gdc_core.sampling.slate import check_count
 from gdc_core.studio.checking import check_text
 from gdc_core.studio.drafts import MAX_DRAFT_BYTES, check_is_another_file, convert_draft, draft_from_bytes, open_draft
 from gdc_core.studio.export import exporter
@@ -39,6 +41,8 @@ def serve(options: Namespace) -> int:
 
 def suggest(options: Namespace) -> int:
     text, rules = _inputs(options)
+    check_count(options.n)
+    Length(options.length, options.min_words, options.max_words, options.max_chars).like(options.instead_of)
     if options.out:
         exporter(options.out.suffix)
         for source in filter(None, (options.draft, options.rules)):
