@@ -17,6 +17,7 @@ def texts(slate):
     ("draft", "said", "shown"),
     [
         ("“Go,” he said.", " \"It's 'late'—\" she began.", " “It’s ‘late’—” she began."),
+        ("It wasn’t.", " He left 'em, 'cause of the '90s.", " He left ’em, ’cause of the ’90s."),
         ("It wasn’t. “Go", ' on," he said.', " on,” he said."),
         ('"Go," he said.', " “It’s late.”", ' "It\'s late."'),
         ("He left.\n\n", "\n\n Night fell.", "Night fell."),

@@ -8,13 +8,14 @@ from gdc_core.rules.rule import Passage
 REACH = 1500
 _INSIDE = r"(?:(?!\n\s*\n)[\s\S])*?"
 _LEFT_OPEN = r"(?=\n\s*\n|\n\s*[“\"‘'「]|\Z)"
-_ELISION = r"(?!(?i:tis|twas|em|til|cause|n)\b|\d)"
+# After a single quotation mark: it opens a speech, and is no apostrophe as in ’tis or ’90s.
+NO_ELISION = r"(?!(?i:tis|twas|em|til|cause|n)\b|\d)"
 _QUOTATION = regex.compile(
     "|".join(
         rf"{opening}{_INSIDE}(?:(?P<close>{closing})|{_LEFT_OPEN})"
         for opening, closing in (
             (r"(?:“|(?<![\w.,!?…])\"(?=\S))", r"[”\"]"),
-            (rf"(?<![\w.,!?…])[‘']{_ELISION}(?=\w)", r"(?<=\p{P})[’'](?!\w)|[’'](?=[,.;]|\s+\p{Ll}*(?:ed|id)\b)"),
+            (rf"(?<![\w.,!?…])[‘']{NO_ELISION}(?=\w)", r"(?<=\p{P})[’'](?!\w)|[’'](?=[,.;]|\s+\p{Ll}*(?:ed|id)\b)"),
             ("「", "」"),
             ("«", "»"),
             ("„", "[“”]"),

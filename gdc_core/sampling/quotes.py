@@ -5,10 +5,12 @@ from typing import Self
 
 import regex
 
+from gdc_core.rules.speech import NO_ELISION
+
 # What follows matters too: a speech may break off at a dash, or begin after one.
 _OPENING = r"(?<![^\s(\[“‘_*]){0}|(?<=[—–]){0}(?=\w)"
 _OPENING_DOUBLE = regex.compile(_OPENING.format('"'))
-_OPENING_SINGLE = regex.compile(_OPENING.format("'(?!(?i:tis|twas|em|til)\\b|\\d)"))
+_OPENING_SINGLE = regex.compile(_OPENING.format("'" + NO_ELISION))
 
 
 @dataclass(frozen=True)

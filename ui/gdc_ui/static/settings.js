@@ -1,8 +1,9 @@
-// Preferences, the help sheet, and the keys that work anywhere on the page.
+// Preferences, and the help sheet.
 
-import { desk, emit, isBatch } from "./desk.js";
+import { desk } from "./desk.js";
 import { partsOf, reporting } from "./dom.js";
 import { prefer, preference } from "./preferences.js";
+import { startShortcuts } from "./shortcuts.js";
 
 export function mount(element) {
   const parts = partsOf(element);
@@ -21,20 +22,5 @@ export function mount(element) {
   }
   parts.open.onclick = () => parts.settings.showModal();
   parts.help.onclick = () => parts.keys.showModal();
-
-  addEventListener("keydown", (event) => {
-    if (event.defaultPrevented || event.isComposing || document.querySelector("dialog[open]")) return;
-    const action = {
-      "F1": parts.help.onclick,
-      "Mod-/": parts.help.onclick,
-      // Everything is saved as it is typed, and the browser would offer to save the page.
-      "Mod-s": () => desk.saveAll().catch(() => {}),
-      // Leaving a field commits it, so a topic that was just typed gets its words first.
-      "Mod-Enter": () => (isBatch() ? (document.activeElement.blur(), emit("fill")) : (desk.editor.focus(), emit("ask"))),
-    }[(event.ctrlKey || event.metaKey ? "Mod-" : "") + event.key];
-    if (event.key === "Escape") emit("stop");
-    if (!action) return;
-    event.preventDefault();
-    action();
-  });
+  startShortcuts(parts.help.onclick);
 }
