@@ -142,6 +142,15 @@ def test_a_rule_that_cannot_be_met_is_named_and_nothing_pads_the_slate(saying):
     assert "meet “isupper”" in slate.shortfall and "moon" not in slate.shortfall
 
 
+def test_narration_inside_a_speech_is_given_up_at_once_unless_the_model_closes_it(saying):
+    rules, steps = [rule("form", "dialogue", share=0.5)], []
+    slate = saying(" now.”", " home.”").suggest("“Go", rules, n=2, seed=0, checkpoint=lambda: steps.append(1))
+    assert len(slate.candidates) == count(slate, "dialogue") == 1 and "inside a speech" in slate.shortfall
+    assert len(steps) < 40
+    closing = saying(" now.”", ",” he said.").suggest("“Go", rules, n=2, seed=0)
+    assert texts(closing) == {" now.”", ",” he said."}
+
+
 def test_a_banned_pattern_is_in_no_frame(saying, frames):
     ban = rule("pattern", r"\w+ly\b", share=0)
     slate = saying(" She slowly sat down.", " He ran.").suggest("It began.", [ban], n=2, seed=0, on_frame=frames.append)

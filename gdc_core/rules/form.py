@@ -8,10 +8,11 @@ import regex
 
 from gdc_core.rules.language import main_script
 from gdc_core.rules.rule import EnglishOnly, Feature, Nudge, Passage, Reading
-from gdc_core.rules.speech import speech_spans
+from gdc_core.rules.speech import ends_inside_speech, speech_spans
 
 DISCOURAGED = -3.0
 ENCOURAGED = 3.0
+INSIDE_SPEECH = "The cursor is inside a speech, so what follows is dialogue and not narration."
 _SENTENCE = regex.compile(r"(?=\S)(?:[^.!?؟。！？“”\"「」]|(?<=\b(?:Mrs?|Ms|Dr|St))\.)*+[.!?؟。！？]*")
 _ASKS = regex.compile(r"[?？؟]|[すんたるいのう]か。?$")
 _QUESTION_OPENER = regex.compile(r" ?(?:Wh(?:at|y|o|ere)|How|Did|Do|Does|Was|Were|Is|Are|Had|Could|Would|Should|Can)")
@@ -50,6 +51,9 @@ class Dialogue(Form):
     def read(self, passage: Passage) -> Reading:
         return Reading.of(speech_spans(passage))
 
+    def obstacle(self, before: str, holds: bool) -> str | None:
+        return INSIDE_SPEECH if not holds and ends_inside_speech(before) else None
+
 
 @dataclass(frozen=True)
 class Question(Form):
@@ -84,6 +88,9 @@ class FirstPerson(EnglishOnly, Form):
         found = _FIRST_PERSON.finditer(lead + passage.text, len(lead))
         spans = ((word.start() - len(lead), word.end() - len(lead)) for word in found)
         return Reading.of(span for span in spans if not any(start <= span[0] < end for start, end in spoken))
+
+    def obstacle(self, before: str, holds: bool) -> str | None:
+        return INSIDE_SPEECH if holds and ends_inside_speech(before) else None
 
 
 FORMS: dict[str, Form] = {form.name: form for form in (Dialogue(), Question(), FirstPerson())}

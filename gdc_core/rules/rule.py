@@ -91,6 +91,10 @@ class Feature(ABC):
         """Which tokens make it likelier that the rule comes out as `holds`."""
         return None
 
+    def obstacle(self, before: str, holds: bool) -> str | None:
+        """Why hardly any text after `before` can come out as `holds`, if that is known."""
+        return None
+
     def for_training(self) -> "Feature":
         """The same judgement, with steering that takes too long to work out for a suggestion."""
         return self

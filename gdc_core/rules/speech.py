@@ -40,6 +40,10 @@ def speech_spans(passage: Passage) -> tuple[tuple[int, int], ...]:
     return tuple(spans)
 
 
+def ends_inside_speech(text: str) -> bool:
+    return bool(speech_spans(Passage(" word", text)))
+
+
 def _is_speech(quotation: regex.Match[str], text: str) -> bool:
     if quotation[0].startswith("「"):
         return True

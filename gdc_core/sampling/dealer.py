@@ -67,7 +67,9 @@ class Dealer:
     def fill(self, checkpoint: Checkpoint) -> Generator[None, None, None]:
         """Yields after each model step, when `slate` has something new to show."""
         while (missing := self._missing()) and self._fruitless_rows < PATIENCE:
-            orders = self._orders(missing)
+            orders = self._orders({cell: lack for cell, lack in missing.items() if not self._obstacle(cell)})
+            if not orders:
+                return
             try:
                 yield from self._write(orders, checkpoint)
             finally:
@@ -129,6 +131,8 @@ class Dealer:
         if not self._rules:
             return "The rest were repeats, unfinished or outside the length limits."
         cell = max(missing, key=lambda cell: missing[cell])
+        if obstacle := self._obstacle(cell):
+            return obstacle
         record = self._pool.records[cell]
         # Where most rows missed some rules, those are to blame. Otherwise any of the cell's rules may be.
         blamed = [index for index, misses in sorted(record.misses.items()) if 2 * misses > record.finishers]
@@ -136,6 +140,14 @@ class Dealer:
         meet, avoid = (quote_names([rule for rule, holds in suspects if holds == value]) for value in (True, False))
         demand = f"meet {meet} and avoid {avoid}" if meet and avoid else f"meet {meet}" if meet else f"avoid {avoid}"
         return f"The model wrote too few different ones that {demand}."
+
+    def _obstacle(self, cell: Cell) -> str | None:
+        """A reason to give a cell up early. It gets one round, in case the model finds a way."""
+        record, before = self._pool.records[cell], self._reference.prompt.before
+        if record.admitted or not record.finishers:
+            return None
+        found = (rule.feature.obstacle(before, holds) for rule, holds in zip(self._rules, cell, strict=True))
+        return next(filter(None, found), None)
 
     def _replan(self) -> None:
         records = [self._pool.records[cell] for cell in self._cells]
@@ -161,7 +173,7 @@ class Dealer:
             finishers *= 2 if aim.is_chancy or self._pool.is_ranked else 1
             wishes[aim] = Order(scouts if aim.wants else finishers, finishers)
         rows = self._demand.round_rows if self._demand else ROUND_ROWS
-        scale = min(1, rows / sum(wish.starters for wish in wishes.values()))
+        scale = rows / max(rows, sum(wish.starters for wish in wishes.values()))
         return {
             aim: Order(starters := math.ceil(scale * wish.starters), min(wish.finishers, self._most(aim, starters)))
             for aim, wish in wishes.items()
