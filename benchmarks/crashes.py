@@ -6,19 +6,18 @@ import sys
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from http.client import HTTPException
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from gdc_core import GdcError, Writer
 from gdc_core.studio.database import Database
 from gdc_core.studio.drafts import open_draft
 from gdc_core.studio.runs import UNDER_WAY, Runs
 from gdc_core.studio.shelf import Shelf
-from harness import arguments, print_table, words
+from harness import arguments, print_table, until, words
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from running_app import RunningApp
@@ -108,14 +107,6 @@ class Trial:
         assert self.app.start().call("page_is_up") is None
         assert all(run.state not in UNDER_WAY for run in self.runs.newest_first())
         assert all(run.problem or run.is_saved for run in self.runs.newest_first())
-
-
-def until(condition: Callable[[], Any]) -> Any:
-    deadline = time.monotonic() + 180
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "It hangs"
-        time.sleep(0.05)
-    return found
 
 
 def main() -> None:

@@ -66,6 +66,14 @@ def seconds(action: Callable[..., object], *args: Any, **options: Any) -> float:
     return time.perf_counter() - started
 
 
+def until(condition: Callable[[], Any], pause: float = 0.05) -> Any:
+    deadline = time.monotonic() + 180
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "It hangs"
+        time.sleep(pause)
+    return found
+
+
 def peak_gigabytes(who: int) -> float:
     return resource.getrusage(who).ru_maxrss * 1024 / 1e9  # Linux reports kibibytes.
 

@@ -16,7 +16,7 @@ from gdc_core.studio.database import Database
 from gdc_core.studio.drafts import open_draft
 from gdc_core.studio.history import History
 from gdc_core.studio.shelf import Shelf
-from harness import arguments, print_table, words
+from harness import arguments, print_table, until, words
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from running_app import RunningApp
@@ -81,6 +81,16 @@ def main() -> None:
         plan = {"length": "sentence", "effort": "thorough", "seconds": 3600, "draft": other}
         app.call("start_training", text=book[:20_000], rules=rules, **plan)
 
+        def background() -> tuple[int, int]:
+            [run] = app.call("training_status", rules=rules, shown=None)["runs"]
+            assert not run["problem"], run["problem"]
+            batch = app.call("batch_status", draft=other, shown="current", page=0)
+            return (run["summary"] or {}).get("samples", 0), batch["made"]
+
+        until(lambda: all(background()), pause=2)
+        print("At the start: {} samples and {} lines.".format(*background()))
+        for each in typists:
+            each.take_turn(rng.choice(sentences), may_ask=True)
         end = time.monotonic() + 60 * options.minutes
         while time.monotonic() < end or any(typist.asked_at for typist in typists):
             assert time.monotonic() < end + 300, "It hangs"
@@ -97,11 +107,11 @@ def main() -> None:
             spreads = [f"{statistics.median(seconds):.1f} ({max(seconds):.1f})" for seconds in times]
             rows.append([each.word, len(each.typed), is_whole, len(kept), strays, *spreads])
         print_table(["Tab", "Keys", "All stored", "Cards", "Strays", "A slate, s: median (most)", "A save, s"], rows)
-        [run] = app.call("training_status", rules=rules, shown=None)["runs"]
-        batch = app.call("batch_status", draft=other, shown="current", page=0)
-        print(
-            f"The run is {run['state']}, at {run['summary']['samples']} samples. The batch has {batch['made']} lines."
-        )
+
+        (samples, lines), quiet = background(), time.monotonic()
+        print(f"At the end: {samples} samples and {lines} lines.")
+        until(lambda: (now := background())[0] > samples and now[1] > lines, pause=2)
+        print(f"Both had gone further {time.monotonic() - quiet:.0f} s after the tabs fell quiet.")
 
 
 if __name__ == "__main__":
