@@ -107,6 +107,21 @@ def test_a_click_and_a_selection_in_one_card_hold_while_another_streams(tab):
     tab.press("Escape")
 
 
+def test_a_seed_gives_the_same_order_whichever_frames_the_tab_sees(tab):
+    def reverse_unfinished(route):
+        reply = route.fetch().json()
+        if "next_frame" in route.request.post_data and not reply["result"]["done"] and reply["result"]["slate"]:
+            reply["result"]["slate"]["candidates"].reverse()
+        route.fulfill(json=reply)
+
+    tab.type(SCENE)
+    tab.set_option("Seed", "1")
+    first = tab.ask()
+    tab.page.route("**/component_server/**", reverse_unfinished)
+    assert tab.ask() == first
+    tab.page.unroute_all(behavior="wait")
+
+
 def test_enter_only_confirms_what_an_input_method_has_composed(tab):
     device = tab.page.context.new_cdp_session(tab.page)
 

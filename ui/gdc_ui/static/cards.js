@@ -77,6 +77,8 @@ export function mount(element, server) {
       frame = await call(server.next_frame, { tab: desk.tab, seen: frame.number });
       if (mine !== turn) return;
       if (frame.slate) view.shown = { ...asked, slate: frame.slate };
+      // Where cards sit depends on which frames this tab happened to see, and a seed promises the same slate.
+      if (frame.done && !keepShown && frame.slate && frame.slate.source.seed !== null) view.unseat();
       if (frame.error || frame.slate?.shortfall) throw new Error(told(frame.error ?? frame.slate.shortfall));
       draw();
     }

@@ -46,6 +46,12 @@ export class SlateView {
     this.parts.list.replaceChildren(...this.#cards.map((card) => card.element));
   }
 
+  /** The next drawing is in the slate's own order. */
+  unseat() {
+    this.#preview(null);
+    for (const card of this.#cards) card.candidate = null;
+  }
+
   draw(busy) {
     const { parts, shown } = this;
     const slate = shown?.slate;
