@@ -36,6 +36,7 @@ KINDS = {
 }
 BRIEF, LINES = "Captions for a catalogue of garden furniture:", 100
 TRAINED_SAMPLES = 24
+PARAGRAPHS = "Suggest: words, in paragraphs"
 FIRST_BATCH = "Train, until the first batch is learned"
 READING_MILLISECONDS = 12_000
 STOPWATCH = """import("/gdc/desk.js").then(({ on }) => {
@@ -63,6 +64,7 @@ def time_python(given: Inputs) -> dict[str, float]:
     writer, text = Writer(given.model), open_draft(given.draft)
     writer.read_ahead(text)
     times = {f"Suggest: {kind}": seconds(writer.suggest, text, given.rules(kind), seed=0) for kind in KINDS}
+    times[PARAGRAPHS] = seconds(writer.suggest, text, given.rules(), length="paragraph", seed=0)
     stock = stock_model(given.model, writer.base.network.device, writer.base.network.dtype)
     times["`model.generate`, 32 tokens, no rule"] = seconds(generate, stock, writer.context(text), 6, 32)
     slate = writer.suggest(text, given.rules())
@@ -144,6 +146,9 @@ def time_page(given: Inputs, context: Any) -> dict[str, float]:
             times[f"Suggest: {kind}"] = dealt_after(tab.press, "Control+Enter")
             first_words.append(page.evaluate("(firstWords - pressed) / 1000"))
         times["First words"] = median(first_words)
+        tab.field("Length").select_option("paragraph")
+        times[PARAGRAPHS] = dealt_after(tab.focus().press, "Control+Enter")
+        tab.field("Length").select_option("sentence")
         tab.set_option("Seed", "")
         dealt_after(tab.focus().press, "Control+Enter")
         times["Slider to 100%"] = dealt_after(tab.field("Share").press, "End")

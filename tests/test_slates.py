@@ -114,6 +114,14 @@ def test_loops_echoes_and_twins_are_not_shown(saying):
     assert [text.lower()[:-1] for text in texts(slate)] == [" it rained"]
 
 
+def test_a_paragraph_that_runs_on_ends_with_a_sentence(saying, monkeypatch):
+    monkeypatch.setattr("gdc_core.sampling.endings.LONG_PARAGRAPH_BYTES", 20)
+    writer = saying(" It rained. Dr. Lune came up the long hill. Nobody let him in. He waited.\n\nAt dawn")
+    for fewest, last_word in ((None, "hill."), (11, "in.")):
+        [text] = texts(writer.suggest("We left.", n=1, seed=0, length="paragraph", min_words=fewest))
+        assert text.startswith(" It rained.") and text.endswith(last_word)
+
+
 @given(st.lists(st.sets(st.sampled_from(["a", "bb", "cc", "ddd", "eee", "ffff", "g", "h"]), min_size=1), max_size=12))
 def test_a_text_is_admitted_unless_it_shares_most_words_with_an_earlier_one(word_sets):
     variety, admitted = Variety(""), []

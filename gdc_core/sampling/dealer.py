@@ -21,8 +21,8 @@ from gdc_models.decoder import Checkpoint
 
 # Attention over a packed row grows with rows × tokens, so large requests go in rounds of about this many.
 ROUND_ROWS = 32
-SCOUTS_A_FINISHER = 3
-FEWEST_SCOUTS = 12
+# Scouts for each finisher, and the fewest in all. A paragraph has several sentences' places for a word, and their cost.
+SCOUTS, PARAGRAPH_SCOUTS = (3, 12), (2, 4)
 # Rows in a row that may bring the slate no nearer before it is given up, or openings may repeat.
 PATIENCE = 320
 OPENING_PATIENCE = 24
@@ -164,11 +164,12 @@ class Dealer:
         return {cell: lack for cell, lack in lacks.items() if lack > 0}
 
     def _orders(self, missing: dict[Cell, int]) -> dict[Aim, Order]:
-        wishes = {}
+        is_long = self._reference.length.unit == "paragraph" and not self._reference.prompt.is_one_line
+        (scouts_each, fewest_scouts), wishes = PARAGRAPH_SCOUTS if is_long else SCOUTS, {}
         for cell, lack in missing.items():
             aim = self._aim(cell) if self._push == 1 else self._aim(cell).pushed(self._push)
             finishers = math.ceil(lack / self._pool.records[cell].success_rate)
-            scouts = max(FEWEST_SCOUTS, SCOUTS_A_FINISHER * finishers)
+            scouts = max(fewest_scouts, scouts_each * finishers)
             # Spare rows cover for those that will miss, or give a choice.
             finishers *= 2 if aim.is_chancy or self._pool.is_ranked else 1
             wishes[aim] = Order(scouts if aim.wants else finishers, finishers)

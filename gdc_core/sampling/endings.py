@@ -10,6 +10,9 @@ from gdc_models.errors import GdcError
 
 UNIT_TOKENS = {"sentence": 56, "paragraph": 200}
 MAX_TOKENS = 900
+# A paragraph that runs on ends with the sentence that passes this, and is not cut off and thrown away. In UTF-8 it
+# is about 70 words of English, and about as much Japanese.
+LONG_PARAGRAPH_BYTES = 400
 # Tokens that a sentence needs to close after a placed word.
 CLOSING_TOKENS = 16
 TOKENS_A_PLACED_WORD = 8
@@ -130,6 +133,8 @@ class Length:
             for pattern, whole in patterns.items()
             for match in pattern.finditer(text, first_word.end())
         ]
+        if self.unit == "paragraph" and len(text.encode()) > LONG_PARAGRAPH_BYTES:
+            ends += [(end, False) for end in sentence_ends(text) if len(text[:end].encode()) >= LONG_PARAGRAPH_BYTES]
         for end, cut_off in sorted(ends):
             if self.may_end(text[:end]):
                 return Ending(text[:end], not cut_off)
