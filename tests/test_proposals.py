@@ -8,7 +8,9 @@ from gdc_core.rules.logic import possible_cells
 from gdc_core.rules.parsing import parse_rules
 from gdc_core.sampling.aims import Aim, Spared
 from gdc_core.sampling.endings import Length
+from gdc_core.sampling.guide import ECHO_FACTOR, ProseGuide
 from gdc_core.sampling.rounds import Order, write_round
+from gdc_core.sampling.row import Row
 from gdc_core.studio.writer import MIN_P, TEMPERATURE
 from gdc_core.target.moments import fit_target
 from gradients import trainer_for
@@ -90,3 +92,21 @@ def test_the_training_guide_converges_on_the_target(tiny, name, monkeypatch):
     assert total_variation(estimate, exact.p) < 0.08
     lambdas = np.mean([list(batch.fit.lambdas.values()) for batch in batches], axis=0)
     assert lambdas == pytest.approx(exact.lambdas, abs=0.2)
+
+
+@pytest.mark.parametrize(
+    ("unit", "written", "token", "factor"),
+    [
+        ("paragraph", " Later the old man", " sat", ECHO_FACTOR),
+        ("paragraph", " She ran to the door, and ran to the", " door", ECHO_FACTOR),
+        ("paragraph", " Later an old man", " sat", 1),
+        ("paragraph", " Later he saw the boat", "house", 1),
+        ("sentence", " Later the old man", " sat", 1),
+    ],
+)
+def test_a_paragraph_is_steered_off_an_echo_between_words(real_writer, unit, written, token, factor):
+    vocabulary = real_writer.base.vocabulary
+    reference = reference_for(real_writer.base, "So the old man sat, and saw the boathouse.", Length(unit))
+    row = Row(None, None, tokens=vocabulary.encode(written), text=written)
+    weights = ProseGuide(reference).steer(row, np.ones(vocabulary.size, np.float32))
+    assert weights[list(vocabulary.encode(token))] == pytest.approx([factor])

@@ -164,8 +164,8 @@ class Dealer:
         return {cell: lack for cell, lack in lacks.items() if lack > 0}
 
     def _orders(self, missing: dict[Cell, int]) -> dict[Aim, Order]:
-        is_long = self._reference.length.unit == "paragraph" and not self._reference.prompt.is_one_line
-        (scouts_each, fewest_scouts), wishes = PARAGRAPH_SCOUTS if is_long else SCOUTS, {}
+        scouts_each, fewest_scouts = PARAGRAPH_SCOUTS if self._reference.is_long else SCOUTS
+        wishes = {}
         for cell, lack in missing.items():
             aim = self._aim(cell) if self._push == 1 else self._aim(cell).pushed(self._push)
             finishers = math.ceil(lack / self._pool.records[cell].success_rate)

@@ -5,6 +5,7 @@ So q covers the target, and weighted samples converge on it exactly.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,12 +16,22 @@ from gdc_core.sampling.endings import at_full_stop, finished_words
 from gdc_core.sampling.reference import Reference
 from gdc_core.sampling.row import Row
 from gdc_models.decoder import Checkpoint, never_stop
-from gdc_models.tokens import Vector
+from gdc_models.tokens import Tokens, Vector
 
 UNLIKELY = 1e-3
 # A full stop grows likelier over the last part of a length limit, up to this many logits. More would cut phrases.
 CLOSING_PUSH = 4.0
 CLOSING_FROM = 0.6
+# One echo sinks a whole paragraph, so a word that has followed the same few tokens before is this much less likely.
+ECHO_TOKENS = 3
+ECHO_FACTOR = 0.05
+
+
+def _followers(tokens: Tokens) -> dict[Tokens, list[int]]:
+    followers = defaultdict(list)
+    for at in range(ECHO_TOKENS, len(tokens)):
+        followers[tokens[at - ECHO_TOKENS : at]].append(tokens[at])
+    return followers
 
 
 class Guide:
@@ -68,13 +79,15 @@ class Guide:
 
 
 class ProseGuide(Guide):
-    """Also steers round texts that a slate would throw away: empty or overlong ones, markup, stray breaks."""
+    """Also steers round texts that a slate would throw away: empty or overlong ones, markup, breaks, echoes."""
 
     def __init__(self, reference: Reference) -> None:
         super().__init__(reference)
         self._opening = self.factors(r"^$" if reference.length.is_fixed else r"^$|[#<>|=`\xa0]|---|\*\*")
         self._mid_sentence = self.factors(r"^[^.!?…。！？:—]*\n")
         self._full_stops = np.flatnonzero(reference.model.vocabulary.matching(r"^[.!?。！？][\"”’'」]*$"))
+        self._begins_word = reference.model.vocabulary.matching(rf"^ {LETTER}")
+        self._draft_followers = _followers(reference.prompt.tokens) if reference.is_long else {}
 
     def steer(self, row: Row, probabilities: Vector) -> Vector:
         weights = super().steer(row, probabilities)
@@ -83,6 +96,10 @@ class ProseGuide(Guide):
             weights *= self._opening
         elif not (reference.length.is_fixed or reference.prompt.by_lines or at_full_stop(row.text)):
             weights *= self._mid_sentence
+        if reference.is_long:
+            last = row.tokens[-ECHO_TOKENS:]
+            echoes = [*self._draft_followers.get(last, ()), *_followers(row.tokens).get(last, ())]
+            weights[[token for token in echoes if self._begins_word[token]]] *= ECHO_FACTOR
         used = reference.length.used(row.text)
         if used > CLOSING_FROM and not row.pending and reference.length.may_end(row.text):
             weights[self._full_stops] *= math.exp(CLOSING_PUSH * (min(used, 1) - CLOSING_FROM) / (1 - CLOSING_FROM))

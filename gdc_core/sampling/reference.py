@@ -36,6 +36,11 @@ class Reference:
         if not (isinstance(self.min_p, int | float) and 0 <= self.min_p < 1):
             raise GdcError(f"`min_p` is {self.min_p!r}; it must be at least 0 and below 1.")
 
+    @property
+    def is_long(self) -> bool:
+        """Whether a row is likely to hold several sentences."""
+        return self.length.unit == "paragraph" and not self.prompt.is_one_line
+
     def history(self, path: Tokens) -> Tokens:
         return self.prompt.tokens[-1:] + path
 
