@@ -179,6 +179,18 @@ def test_idle_work_gives_way_to_a_request_but_not_to_other_idle_work(tiny_folder
     assert [interrupted(pressing) for pressing in (False, True)] == [False, True]
 
 
+def test_unaided_rates_do_not_queue_behind_a_request(home, tiny_folder):
+    studio, release = Studio(home), threading.Event()
+    studio.open_model(tiny_folder)
+    studio.engine.run(lambda: None).result()
+    studio.engine.run(lambda: release.wait(10))
+    studio.ask("tab", "a", [], n=1, length=2)
+    assert studio.inspect("a", RULES, "sentence", "") is None
+    release.set()
+    studio.engine.outcome("tab")
+    assert studio.inspect("a", RULES, "sentence", "")[0].notes[0].startswith("Unaided")
+
+
 def test_while_the_model_is_busy_a_request_can_be_stopped_and_a_line_is_saved(home):
     studio, release = Studio(home), threading.Event()
     draft, store = studio.shelf.create(), studio.batches.store

@@ -78,6 +78,11 @@ class Engine:
         self._pressing: set[Callable[[], None]] = set()
         threading.Thread(target=self._serve, name="model", daemon=True).start()
 
+    @property
+    def is_answering(self) -> bool:
+        with self._lock:
+            return not all(request.frame.done for request in self._requests.values())
+
     def load(self, model: str | None, on_loaded: Callable[[], None] = lambda: None) -> None:
         def task() -> None:
             try:

@@ -88,7 +88,8 @@ class Studio:
     def inspect(self, text: str, rules: RuleSource, length: str, notes: str) -> list[Insight] | None:
         """None if the model is busy with something that matters more."""
         parsed = parse_rules(rules)
-        if self.engine.status.loading:
+        # Waiting behind a request would put this ahead of the next slate, which the writer wants sooner.
+        if self.engine.status.loading or self.engine.is_answering:
             return None
         with suppress(Stopped):
             return self.engine.when_idle(
