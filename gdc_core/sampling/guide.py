@@ -86,7 +86,6 @@ class ProseGuide(Guide):
         self._opening = self.factors(r"^$" if reference.length.is_fixed else r"^$|[#<>|=`\xa0]|---|\*\*")
         self._mid_sentence = self.factors(r"^[^.!?…。！？:—]*\n")
         self._full_stops = np.flatnonzero(reference.model.vocabulary.matching(r"^[.!?。！？][\"”’'」]*$"))
-        self._begins_word = reference.model.vocabulary.matching(rf"^ {LETTER}")
         self._draft_followers = _followers(reference.prompt.tokens) if reference.is_long else {}
 
     def steer(self, row: Row, probabilities: Vector) -> Vector:
@@ -99,7 +98,8 @@ class ProseGuide(Guide):
         if reference.is_long:
             last = row.tokens[-ECHO_TOKENS:]
             echoes = [*self._draft_followers.get(last, ()), *_followers(row.tokens).get(last, ())]
-            weights[[token for token in echoes if self._begins_word[token]]] *= ECHO_FACTOR
+            begins_word = reference.model.vocabulary.matching(rf"^ {LETTER}")
+            weights[[token for token in echoes if begins_word[token]]] *= ECHO_FACTOR
         used = reference.length.used(row.text)
         if used > CLOSING_FROM and not row.pending and reference.length.may_end(row.text):
             weights[self._full_stops] *= math.exp(CLOSING_PUSH * (min(used, 1) - CLOSING_FROM) / (1 - CLOSING_FROM))
